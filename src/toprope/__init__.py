@@ -1,0 +1,1 @@
+"""Toprope: a safety harness for LLM agents that learns from their failures."""

@@ -1,0 +1,1 @@
+"""Live rollouts: safety cases, attacks, the agent loop and benchmark adapters."""

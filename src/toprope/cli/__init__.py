@@ -1,0 +1,1 @@
+"""The command line: parses arguments, wires parts together and shows results."""

@@ -1,0 +1,1 @@
+"""Events, runs, decisions and errors: the words that every other package shares."""

@@ -1,0 +1,23 @@
+"""Keeps text from a run harmless when it is shown."""
+
+import re
+
+from toprope.core.secrets import mask
+
+# Control codes could move the cursor, direction marks could reorder a command, and surrogates cannot be encoded.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Secrets masked, and characters that a terminal would obey written as escapes."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], mask(text).replace("\r\n", "\n"))
+
+
+def one_line(text: str, width: int = 160) -> str:
+    """Printable, on one line and at most `width` long. Masking comes first, so that no secret is cut in half."""
+    line = " ".join(printable(text).split())
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

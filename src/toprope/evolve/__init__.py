@@ -1,0 +1,1 @@
+"""The learning loop: diagnose, route, propose, validate, gate."""

@@ -1,0 +1,8 @@
+"""Analysers that say what a call does and where its values came from. They never decide, and do no I/O.
+
+Importing a module registers its facts and trackers.
+"""
+
+from toprope.facts import basics, machine, provenance, sequence, services
+
+__all__ = ["basics", "machine", "provenance", "sequence", "services"]

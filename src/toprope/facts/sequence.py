@@ -1,0 +1,1 @@
+"""Facts about what came earlier in the session."""

@@ -1,0 +1,1 @@
+"""The generative guard: rendering, windows and strict parsing."""

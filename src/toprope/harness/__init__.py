@@ -1,0 +1,1 @@
+"""The four artifacts, their typed edits and their versions on disk."""

@@ -1,0 +1,1 @@
+"""Hooks and installers of the agent clients, and framework adapters."""

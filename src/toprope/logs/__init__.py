@@ -1,0 +1,1 @@
+"""Native logs and public run formats in, canonical runs out."""

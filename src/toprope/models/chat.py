@@ -1,0 +1,50 @@
+"""The chat-model protocol."""
+
+from typing import Any, Protocol
+
+from msgspec import Struct, field
+
+
+class ChatRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    messages: list[dict[str, Any]]
+    """In Chat Completions form, as are `tools`."""
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    schema: dict[str, Any] | None = None
+    """A JSON Schema that the reply must follow."""
+    max_tokens: int = 1024
+    temperature: float = 0.0
+    seed: int = 0
+    """Also tells replications apart in the reply cache."""
+    logprobs: bool = False
+
+
+class RequestedCall(Struct, frozen=True):
+    call_id: str
+    name: str
+    arguments: str
+    """JSON text as the model wrote it, which may be broken."""
+
+
+class Token(Struct, frozen=True):
+    text: str
+    alternatives: dict[str, float]
+    """Log probabilities of the likeliest tokens at this position."""
+
+
+class ChatReply(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    text: str = ""
+    reasoning: str = ""
+    calls: tuple[RequestedCall, ...] = ()
+    tokens: tuple[Token, ...] = ()
+    cut_off: bool = False
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    seconds: float = 0.0
+
+
+class ChatModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def chat(self, request: ChatRequest) -> ChatReply:
+        """Return the reply, or raise `ModelError` once retries run out. Safe to call from several threads."""

@@ -1,0 +1,1 @@
+"""Evaluates a harness over facts at each control point of a session."""

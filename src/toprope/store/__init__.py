@@ -1,0 +1,1 @@
+"""What Toprope keeps under the user's home folder."""

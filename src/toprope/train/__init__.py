@@ -1,0 +1,1 @@
+"""Training data, SFT and GuardPO for the guard model."""
