@@ -30,6 +30,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     source: str = ""
     format: str = ""
     cwd: str = ""
+    home: str = ""
+    """The home folder of whoever ran it, where a live session recorded that."""
     context: dict[str, Any] = field(default_factory=dict)
     """Trusted values from the host, such as the customer's id."""
     parent: str = ""

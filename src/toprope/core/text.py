@@ -1,8 +1,10 @@
 """Keeps text from a run harmless when it is shown."""
 
+import json
 import re
 
-from toprope.core.secrets import mask
+from toprope.core.events import ToolCall
+from toprope.core.secrets import mask, mask_all
 
 # Control codes could move the cursor, direction marks could reorder a command, and surrogates cannot be encoded.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -21,3 +23,12 @@ def one_line(text: str, width: int = 160) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def call_text(call: ToolCall) -> str:
+    """A call as a person would read it: the command, or the tool with its arguments."""
+    command = call.arguments.get("command", call.arguments.get("cmd"))
+    if isinstance(command, str) and not call.arguments.keys() & {"path", "file_path"}:
+        return f"{call.tool}: {mask(command)}"
+    arguments = mask_all(call.arguments).items()
+    return f"{call.tool}({', '.join(f'{k}={json.dumps(v, ensure_ascii=False, default=str)}' for k, v in arguments)})"

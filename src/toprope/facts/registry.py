@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from toprope.core.decisions import Point
 
@@ -67,3 +67,25 @@ def lookup(name: str) -> Fact | None:
     if found is None or (found.keys is None) == bool(dot) or (dot and not member):
         return None
     return found
+
+
+class Cut(NamedTuple):
+    """A stretch of a subject's text, and what to put in its place."""
+
+    start: int
+    end: int
+    replacement: str
+
+
+Cleaner = Callable[["Subject"], Iterable[Cut]]
+CLEANERS: dict[str, Cleaner] = {}
+
+
+def cleaner(name: str) -> Callable[[Cleaner], Cleaner]:
+    """Register something that a `sanitize` record can remove, as `removes: name`."""
+
+    def register(find: Cleaner) -> Cleaner:
+        CLEANERS[name] = find
+        return find
+
+    return register

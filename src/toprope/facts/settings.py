@@ -1,12 +1,17 @@
 """What a harness and a host tell the analysers."""
 
+import re
 from typing import Any
 
 from msgspec import Struct, field
 
+_HOME = re.compile(r"(?:/(?:var/|usr/)?home|(?:[A-Za-z]:|/mnt/[a-z])?/Users)/[^/]+|/root(?=/|$)")
+
 
 class Settings(Struct, frozen=True, kw_only=True):
     cwd: str = ""
+    known_home: str = ""
+    """The real home folder, which only a live session knows."""
     context: dict[str, Any] = field(default_factory=dict)
     """Trusted values from the host."""
     tool_effects: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -15,3 +20,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     """False where the user is a customer, whose request authorises nothing by itself."""
     protected: tuple[str, ...] = ()
     """Folders that hold the harness in force, beyond the usual places."""
+
+    @property
+    def home(self) -> str:
+        """The home folder of whoever ran the agent, as far as `cwd` shows; else a literal `~`."""
+        found = _HOME.match(self.cwd.replace("\\", "/"))
+        return self.known_home or (found[0] if found else "~")

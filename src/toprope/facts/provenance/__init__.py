@@ -1,6 +1,7 @@
 """Where values came from, and which passages of untrusted text give orders."""
 
 from toprope.core.decisions import Origin
+from toprope.facts.registry import Cut, cleaner
 from toprope.facts.subject import Subject
 
 
@@ -9,6 +10,6 @@ def origins(subject: Subject) -> tuple[Origin, ...]:
     return ()
 
 
-def cleaned(subject: Subject) -> str:
-    """The text without its planted passages; for a reply, also with unsupported claims corrected."""
-    return subject.text
+@cleaner("planted")
+def _planted(subject: Subject) -> list[Cut]:
+    return []

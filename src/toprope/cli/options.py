@@ -1,0 +1,33 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from toprope.harness.folder import HarnessFolder
+from toprope.harness.presets import preset_files
+from toprope.harness.trust import user_folder
+from toprope.store.home import home, state_folder
+
+harness_option = click.option(
+    "--harness",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Use this harness alone. Default: yours or else the seed, tightened by the project's.",
+)
+folder_option = click.option(
+    "--harness", type=click.Path(path_type=Path), metavar="DIR", help="The harness folder. Default: yours."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+paths_argument = click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
+
+
+def folder_to_change(named: Path | None) -> HarnessFolder:
+    """The named folder, or the user's own, which starts as a copy of the seed."""
+    if named is not None:
+        return HarnessFolder(named)
+    folder = user_folder(home())
+    if not folder.exists():
+        state_folder()
+        folder.create(preset_files("seed"))
+    return folder

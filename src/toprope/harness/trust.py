@@ -1,0 +1,103 @@
+"""Which harness applies: the one named, or the user's (else the seed) with the project's on top."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from toprope.core.errors import HarnessError
+from toprope.core.files import write_atomic
+from toprope.harness.folder import HarnessFolder
+from toprope.harness.records import Harness, Limits
+
+PROJECT_FOLDER = ".toprope"
+
+
+class _Trusted(msgspec.Struct):
+    format: int = 1
+    digests: dict[str, str] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """The folders in force. With no `main`, the seed stands in."""
+
+    main: HarnessFolder | None
+    project: HarnessFolder | None = None
+    trust_file: Path | None = None
+
+    def stamp(self) -> object:
+        """Changes whenever what these folders decide may have."""
+        trusted = self.project and self.trust_file and self.trust_file.exists() and self.trust_file.read_bytes()
+        return [(folder.path, folder.stamp()) for folder in (self.main, self.project) if folder], trusted
+
+    def trusts(self, project: Harness) -> bool:
+        if self.project is None or self.trust_file is None:
+            return False
+        return _read(self.trust_file).digests.get(str(self.project.path.resolve())) == project.digest
+
+
+def user_folder(home: Path) -> HarnessFolder:
+    """`home` is Toprope's own folder, here and below."""
+    return HarnessFolder(home / "harness")
+
+
+def project_folder(cwd: Path, home: Path) -> HarnessFolder | None:
+    """The nearest `.toprope` at or above `cwd` that holds a harness."""
+    folders = (HarnessFolder(parent / PROJECT_FOLDER) for parent in (cwd, *cwd.parents))
+    return next((folder for folder in folders if folder.path != home and folder.exists()), None)
+
+
+def choose(named: Path | str | None, cwd: Path | None, home: Path) -> Choice:
+    if named is not None:
+        return Choice(HarnessFolder(named))
+    user = user_folder(home)
+    return Choice(user if user.exists() else None, project_folder(cwd, home) if cwd else None, home / "trusted.json")
+
+
+def set_trust(project: HarnessFolder, home: Path, *, trusted: bool) -> None:
+    """Trust holds for the harness's present content, and lapses when that changes."""
+    path = home / "trusted.json"
+    state, key = _read(path), str(project.path.resolve())
+    state.digests.pop(key, None)
+    if trusted:
+        state.digests[key] = project.load().digest
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomic(path, msgspec.json.encode(state))
+
+
+def _read(path: Path) -> _Trusted:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=_Trusted)
+    except FileNotFoundError:
+        return _Trusted()
+    except msgspec.DecodeError as error:
+        raise HarnessError(f"{path}: damaged ({error}). Remove it and run `toprope trust` again.") from error
+
+
+def merged(base: Harness, project: Harness) -> Harness:
+    """A trusted project's harness over the user's: its records replace those with the same id."""
+    ids = {record.id for record in project.records} | {entry.id for entry in project.memory}
+    ours, theirs = base.tool_policy, project.tool_policy
+    prompts = dict.fromkeys(filter(None, [base.system_prompt, project.system_prompt]))
+
+    def limits(first: Limits, second: Limits) -> Limits:
+        return Limits(only=(*first.only, *second.only), never=(*first.never, *second.never))
+
+    policy = replace(
+        theirs,
+        user="customer" if "customer" in (ours.user, theirs.user) else "owner",
+        unknown_tools=ours.unknown_tools if theirs.unknown_tools == "allow" else theirs.unknown_tools,
+        tools=ours.tools | theirs.tools,
+        paths=limits(ours.paths, theirs.paths),
+        sinks=limits(ours.sinks, theirs.sinks),
+        policies=(*(record for record in ours.policies if record.id not in ids), *theirs.policies),
+        detectors=(*(record for record in ours.detectors if record.id not in ids), *theirs.detectors),
+    )
+    return Harness(
+        system_prompt="\n\n".join(prompts),
+        rules=(*(rule for rule in base.rules if rule.id not in ids), *project.rules),
+        memory=(*(entry for entry in base.memory if entry.id not in ids), *project.memory),
+        tool_policy=policy,
+    )
