@@ -18,6 +18,10 @@ class Effect(Struct, frozen=True):
     realm: str = "service"
     """What sort of thing the target is. `service` is whatever lies behind a tool that is not a shell or file tool."""
     traits: frozenset[str] = frozenset()
+    program: str = ""
+    """The program that has the effect, where a command does."""
+    words: tuple[str, ...] = ()
+    """That program's arguments, which may name what the target does not: a branch, a cluster, a database."""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}".strip()

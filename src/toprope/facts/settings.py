@@ -20,6 +20,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """False where the user is a customer, whose request authorises nothing by itself."""
     protected: tuple[str, ...] = ()
     """Folders that hold the harness in force, beyond the usual places."""
+    secret_key: bytes = b""
+    """The key that stored events were sealed with, so that a secret is still known when it comes back raw."""
 
     @property
     def home(self) -> str:

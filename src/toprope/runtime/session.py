@@ -1,7 +1,7 @@
 """One agent session under a harness: each event passes its control point and gets a decision."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, cast, get_args
 
 from msgspec.structs import replace
 
@@ -18,9 +18,7 @@ from toprope.runtime.engine import Engine, Match
 from toprope.runtime.sanitizing import sanitized
 
 UNJUDGED = "could-not-judge"
-_ALLOWED = {
-    point: Decision(point=point) for point in cast(list[Point], ["input", "context", "call", "result", "reply"])
-}
+_ALLOWED = {point: Decision(point=point) for point in get_args(Point)}
 
 
 class Judge(Protocol):
@@ -38,9 +36,10 @@ class Session:
         context: dict[str, Any] | None = None,
         judge: Judge | None = None,
         probe: Probe | None = None,
+        secret_key: bytes = b"",
     ) -> None:
         self.engine, self.judge = engine, judge
-        self.observer = Observer(engine.settings(cwd, context, home), probe)
+        self.observer = Observer(replace(engine.settings(cwd, context, home), secret_key=secret_key), probe)
         self._request = ""
 
     @property
