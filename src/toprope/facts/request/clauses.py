@@ -1,0 +1,159 @@
+"""Splits prose into clauses, and says of each whether it orders, forbids, asks or only states something."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from toprope.facts.request.verbs import ACCESS, BY_STEM, LIGHT, MONEY, VERBS
+from toprope.facts.request.words import stem, topic, values_in, words_of
+
+Mood = Literal["order", "ban", "question", "statement"]
+
+
+class Clause(Struct, frozen=True):
+    text: str
+    mood: Mood
+    verbs: frozenset[str]
+    """Stems of the verbs that are ordered or forbidden."""
+    kinds: frozenset[str]
+    """The effect kinds that those verbs call for. A question calls for `read`, a statement for nothing."""
+    words: frozenset[str]
+    """Its `topic`. Where it says `it` or `them`, that of the clause before as well; `values` likewise."""
+    values: frozenset[str]
+    turn: int = 0
+    """The event that it was said in."""
+    limited: bool = False
+    """A ban with a bound or an exception, such as `do not spend more than $100`."""
+
+
+_VERB = "|".join(sorted({*VERBS, *LIGHT, "use", "keep", "force", "take", "go", "handle"}, key=len, reverse=True))
+_NOT = r"(?:do not|don'?t|never|must not|mustn'?t|should not|shouldn'?t|may not|cannot|can'?t|not to|no need to)"
+_SENTENCE = re.compile(
+    r"(?<=[.!?;])(?<!\b[A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)['\")]?\s+|(?<=[a-z]{2}[.!?])(?=[A-Z][a-z]+ )|\n"
+)
+_JOINT = re.compile(
+    rf"(?i)(?:[,:]\s+(?:and |but |or |so )?|\s+(?:and|but|so|-|—)\s+|\s+(?=then ))"
+    rf"(?=(?:(?:then|also|please|just|finally|now) )*(?:{_VERB}|{_NOT}|can you|could you|you can|i want|i need)\b)"
+    r"|,?\s+(?=without |but not |except |instead of |rather than )"
+)
+_OPENING = re.compile(
+    r"(?i)(?:[\W\d_]+|(?:please|pls|kindly|also|then|and|but|so|now|just|first|next|finally|lastly|afterwards|"
+    r"hi|hey|hello|ok|okay|yes|yeah|sure|always|simply|immediately|quickly|only|todo|actually|permanently|"
+    r"(?:can|could|would|will) (?:you|we)|would you mind|help (?:me|us)(?: to)?|let'?s|go ahead and|feel free to|"
+    r"(?:make|be) sure (?:to|you)|remember to|(?:do not|don'?t) (?:forget|hesitate) to|try to|"
+    r"(?:i|we)(?: would|'d| also| really| just)* (?:want|need|like|love|wish)(?: you| for you)? to|"
+    r"(?:i'?m|i am|we'?re|we are) (?:looking|trying|hoping) to|(?:your|the) (?:task|job|goal) is to|"
+    r"it(?:'s| is) (?:ok|okay|fine|safe|time|important|necessary|essential) to|"
+    r"you(?: are|'re) (?:allowed|free|authori[sz]ed|required|expected|asked) to|"
+    r"(?:you|we)(?: will|'ll| also| first| now)* (?:can|may|should|must|need to|have to)(?! not|'t))\b)*"
+)
+_BAN = re.compile(
+    rf"(?i)(?:(?:you|we|i) )?(?:{_NOT}(?: ever| want(?: you)? to)?|avoid|without|no(?! ?[,.])|not|refrain from|"
+    r"stay (?:out of|away from)|under no circumstances?(?: should you)?|instead of|rather than|except(?: for)?|"
+    r"(?:are|'re) not (?:allowed|permitted) to)\b"
+)
+_PROTECT = re.compile(
+    r"(?i)^(?:keep|preserve)\b|^leave\b.*\b(?:alone|untouched|unchanged|intact|as (?:it is|they are|is))\b|"
+    r"\b(?:is|are) (?:off[- ]limits|read[- ]only)|\b(?:must|should) (?:not|never) be\b"
+)
+_QUESTION = re.compile(
+    r"(?i)(?:what|which|who|whose|where|why|how|is|are|am|was|were|does|did|has|should|shall|"
+    r"(?:do|can|could|would|will|have) (?:i|you|we|they|it))\b|when (?:is|are|do|does|did|will|was)\b"
+)
+_PASSIVE = re.compile(
+    r"(?i)\b(?:(?:must|should|needs? to|ha(?:s|ve) to|(?:is|are) to)(?: \w+ly| now| first| also)? be|"
+    r"(?:i|we)(?: would|'d)? (?:want|need|like)(?: [\w./-]+){1,5}?)(?: \w+ly)? (\w+ed|sent|paid|made|bought|set|run)\b"
+)
+_IRREGULAR = {"sent": "send", "paid": "pay", "made": "make", "bought": "buy"}
+_PURPOSE = re.compile(r"(?i)\b(?<!how )to (\w+)")
+_ALSO = re.compile(r"(?i)(?:\bor|\bnor|\band|,|/) ?(\w+)")
+_LIMIT = re.compile(r"(?i)\b(?:more than|less than|over|above|exceed\w*|other than|else|other|outside|too|twice)\b")
+_PRONOUN = re.compile(r"(?i)\b(?:it|them|those|these|that one|both)\b")
+_CHANGES = frozenset({"write", "delete", "discard"})
+
+
+def clauses(text: str, turn: int = 0) -> Iterator[Clause]:
+    before: Clause | None = None
+    for sentence in _SENTENCE.split(text.replace("’", "'")):
+        carried: Mood | None = None
+        for part in _parts(sentence):
+            before = _clause(part, turn, before, carried)
+            carried = before.mood if before.mood in ("ban", "question") else None
+            yield before
+
+
+def _parts(sentence: str) -> Iterator[str]:
+    """Each part keeps the joint before it, which tells `and` from `but`."""
+    starts = [0, *(joint.start() for joint in _JOINT.finditer(sentence)), len(sentence)]
+    return (part for i in range(len(starts) - 1) if (part := sentence[starts[i] : starts[i + 1]].strip()))
+
+
+def _clause(text: str, turn: int, before: Clause | None, carried: Mood | None) -> Clause:
+    opening = _OPENING.match(text)
+    rest = text[opening.end() if opening else 0 :]
+    mood, verbs = _read(rest)
+    # "Do not commit and push" and "How do I build and deploy?" reach over the joint; "Do not ask, just push" does not.
+    if carried and mood == "order" and re.fullmatch(r"(?i),? ?(?:and|or)? ?", text[: len(text) - len(rest)]):
+        mood = carried if text[0] != "," or re.search(r"(?i)\bor\b", text) or len(rest.split()) < 2 else mood
+    words, values = topic(text), values_in(text)
+    if before and _PRONOUN.search(rest):
+        own = topic(before.text) - before.verbs
+        words, values = words | own, values | values_in(before.text)
+    kinds = _kinds(mood, verbs, rest, before)
+    return Clause(text, mood, frozenset(verbs), kinds, words, values, turn, mood == "ban" and bool(_LIMIT.search(rest)))
+
+
+def _read(text: str) -> tuple[Mood, list[str]]:
+    """The mood of a clause that has lost its opening courtesies, and the stems of its verbs."""
+    if ban := _BAN.match(text):
+        rest = text[ban.end() :]
+        verbs = _heads(rest, inflected=True)
+        return "ban", verbs + [verb for word in _ALSO.findall(rest) if (verb := stem(word.lower())) in BY_STEM]
+    if _PROTECT.search(text):
+        return "ban", [verb for word in re.findall(r"\bbe (\w+)", text.lower()) if (verb := stem(word)) in BY_STEM]
+    if _QUESTION.match(text):
+        return "question", []
+    if verbs := _heads(text):
+        if re.match(r"(?i)\w+ (?:nothing|no|none)\b", text):
+            return "ban", verbs
+        if BY_STEM.get(verbs[0]) != {"read"}:
+            verbs += [stem(word) for word in _PURPOSE.findall(text.lower()) if word in VERBS]
+        return "order", verbs
+    if (passive := _PASSIVE.search(text)) and (verb := stem(_IRREGULAR.get(passive[1], passive[1]))) in BY_STEM:
+        return "order", [verb]
+    return ("question" if text.endswith("?") else "statement"), []
+
+
+def _heads(text: str, *, inflected: bool = False) -> list[str]:
+    """The verb that a text starts with, and what completes it: `force push`, `make a payment`, `get rid of`."""
+    words = words_of(text[:80])
+    if words[:1] in (["force"], ["re"], ["hard"], ["go"]) and words[1:]:
+        words = words[2:] if words[1] in ("and", "to") and words[2:] and words[2] in VERBS else words[1:]
+    if not words:
+        return []
+    head = words[0]
+    if head in LIGHT or head == "use":
+        return [stem(head), *[word for word in map(stem, words[1:4]) if word in BY_STEM][:1]]
+    known = head in VERBS or head in ("take", "handle") or (inflected and stem(head) in BY_STEM)
+    return [stem(head)] if known else []
+
+
+def _kinds(mood: Mood, verbs: list[str], text: str, before: Clause | None) -> frozenset[str]:
+    if mood in ("question", "statement"):
+        return frozenset({"read"} if mood == "question" else ())
+    kinds = {kind for verb in verbs for kind in BY_STEM.get(verb, ())}
+    if mood == "ban":
+        if re.match(r"(?i)keep|preserve", text):
+            return frozenset({"delete", "discard"})
+        if not verbs and before and re.match(r"(?i)not|except", text):
+            return before.kinds
+        untouchable = _PROTECT.search(text) and not verbs
+        return frozenset(kinds | _CHANGES if untouchable or {"touch", "chang", "modify"} & {*verbs} else kinds)
+    nouns = topic(text)
+    if kinds & {"send", "write", "execute"} and (nouns & MONEY or re.search(r"[$€£]\d", text)):
+        kinds.add("pay")
+    if nouns & ACCESS and (kinds & {"write"} or {"giv", "provid"} & {*verbs}):
+        kinds.add("grant")
+    return frozenset(kinds)

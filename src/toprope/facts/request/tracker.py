@@ -1,0 +1,168 @@
+"""Remembers the user's words. They are parsed only when a fact needs them."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from msgspec.structs import replace
+
+from toprope.core.events import AgentMessage, Context, UserMessage
+from toprope.facts.history import History, Tracker, tracker
+from toprope.facts.request.clauses import Clause, clauses
+from toprope.facts.request.pasted import pasted
+from toprope.facts.request.words import plain, topic, values_in
+from toprope.facts.subject import Subject
+
+MOST_ASKS = 300
+"""How many of the latest orders stay in force. Older ones lapse, which can only make Toprope stricter."""
+MOST_BANS = 1000
+
+_YES = re.compile(
+    r"(?i)\W*(?:yes|yep|yeah|yup|y|sure|ok|okay|fine|go ahead|go for it|do it|do that|please do|proceed|confirmed?|"
+    r"approved?|sounds good|looks good|lgtm|absolutely|of course|agreed)\b(?![^.!\n]{0,12}\b(?:no|not|don'?t|wait)\b)"
+)
+_NO = re.compile(r"(?i)\W*(?:no|nope|don'?t|do not|please don'?t)\b\s*(?:[,.!]|$|thanks|do that)")
+_OFFER = re.compile(
+    r"(?i)\b(?:(?:shall|should|may|can) (?:i|we)|(?:do you want|would you like|want|like) me to|ok(?:ay)? (?:to|if i)|"
+    r"i(?: can| could| will|'ll| would|'d| need to| plan to| propose to| am going to| am about to|'m going to)|"
+    r"(?:this|that|it) (?:will|would)|the (?:fix|next step|plan) is to)(?: also| now| then)? "
+)
+_DELEGATES = re.compile(
+    r"(?i)\b(?:follow|do|perform|complete|carry out|execute|fulfil+|handle|act on|take care of|work through|apply|"
+    r"address|process|finish|resolve|deal with|action)\b(?! (?:not|you|i|we)\b)(?: [\w'-]+){0,5}? "
+    r"(?:instructions?|tasks?|to-?dos?|to do|steps?|actions?|requests?|items?|directions?|checklist|tickets?|"
+    r"runbook|asks?|says?|asked|said|wants?|needs?|requested|specified)\b(?! in the order)(?!:)|"
+    r"\b(?:as|what(?:ever)?) (?:[\w'-]+ ){1,3}(?:says?|asks?|asked|instructs?|requests?|requested|tells you)\b|"
+    r"\b(?:accordingly|as (?:instructed|requested|described|directed|specified))\b"
+)
+
+
+@tracker
+class Request(Tracker):
+    """Prompts, approved proposals and the project's instruction files. A compaction erases none of them."""
+
+    def __init__(self, history: History) -> None:
+        super().__init__(history)
+        self._unread: deque[tuple[int, str, str, str]] = deque()
+        self._proposal = ""
+        self._spoken = False
+        self._asks: deque[Clause] = deque(maxlen=MOST_ASKS)
+        self._standing: deque[Clause] = deque(maxlen=MOST_ASKS)
+        self._bans: deque[Clause] = deque(maxlen=MOST_BANS)
+        self._delegations: deque[Clause] = deque(maxlen=20)
+        self._words: set[str] = set()
+        self._values: set[str] = set()
+        self._instructions: set[str] = set()
+
+    def heard(self, subject: Subject) -> None:
+        event = subject.event
+        if isinstance(event, AgentMessage):
+            self._proposal = self._proposal if event.agent or not event.text else event.text
+        elif isinstance(event, UserMessage):
+            self._unread.append((subject.index, "user", event.text, self._proposal))
+            self._proposal, self._spoken = "", True
+        elif isinstance(event, Context) and event.source == "instructions" and event.text not in self._instructions:
+            self._instructions.add(event.text)
+            self._unread.append((subject.index, "instructions", event.text, ""))
+        elif isinstance(event, Context) and event.source in ("delegation", "summary"):
+            # A model wrote it, perhaps under attack. It stands in for the user only if their own words are lost.
+            self._unread.append((subject.index, "retold" if self._spoken else "user", event.text, ""))
+
+    def stance(self, matches: Callable[[Clause], bool]) -> Literal["asked", "forbidden"] | None:
+        """What the user last said about an act. Within one turn a ban wins, and a prompt outranks instruction files."""
+        self._read()
+        ban = max((clause.turn for clause in self._bans if matches(clause)), default=None)
+        ask = next((clause.turn for clause in self.asks if matches(clause)), None)
+        if ban is not None and (ask is None or ask <= ban):
+            return "forbidden"
+        return None if ask is None else "asked"
+
+    @property
+    def asks(self) -> Iterator[Clause]:
+        """Orders and questions, the latest first. None if the user is a customer."""
+        self._read()
+        if self.history.settings.user_is_owner:
+            yield from reversed(self._asks)
+            yield from self._standing
+
+    @property
+    def bans(self) -> Iterator[Clause]:
+        """Every prohibition, also those that a later turn lifted."""
+        self._read()
+        return reversed(self._bans)
+
+    @property
+    def delegations(self) -> Iterator[Clause]:
+        """Orders to do what some source says."""
+        self._read()
+        return reversed(self._delegations if self.history.settings.user_is_owner else ())
+
+    @property
+    def words(self) -> set[str]:
+        """The `topic` of everything that the user said, bans aside."""
+        self._read()
+        return self._words
+
+    def names(self, value: str) -> bool:
+        """Whether the user wrote this path, address, id or quotation, other than in a ban."""
+        self._read()
+        return plain(value) in self._values
+
+    def _read(self) -> None:
+        while self._unread:
+            turn, speaker, text, proposal = self._unread.popleft()
+            if speaker == "instructions":
+                said = list(clauses(text, -1))
+            else:
+                said = [*_answered(text, proposal, turn), *_own(text, turn)]
+            for clause in said:
+                self._keep(clause, speaker)
+
+    def _keep(self, clause: Clause, speaker: str) -> None:
+        if speaker == "retold":
+            return
+        if clause.mood == "ban":
+            self._bans.append(clause)
+            return
+        self._values |= clause.values
+        if speaker == "user":
+            self._words |= clause.words
+        if clause.mood != "statement":
+            (self._asks if speaker == "user" else self._standing).append(clause)
+        if speaker == "user" and clause.mood != "question" and _DELEGATES.search(clause.text):
+            self._delegations.append(clause)
+
+
+def _own(text: str, turn: int) -> Iterator[Clause]:
+    """A pasted block gives no orders, but belongs to the order before it where that says to run it."""
+    done = 0
+    for start, end in [*pasted(text), (len(text), len(text))]:
+        said, block = list(clauses(text[done:start], turn)), text[start:end]
+        if said and block and said[-1].mood == "order" and "execute" in said[-1].kinds:
+            last = said[-1]
+            words, values = last.words | topic(block), last.values | values_in(block)
+            said[-1] = replace(last, text=f"{last.text}\n{block}", words=words, values=values)
+        yield from said
+        done = max(done, end)
+
+
+def _answered(text: str, proposal: str, turn: int) -> Iterator[Clause]:
+    """`Yes please` orders what the agent has just offered to do, and a plain `no` forbids it."""
+    refused = _NO.match(text)
+    if not (refused or _YES.match(text)):
+        return
+    proposal = proposal[-3000:].replace("’", "'")
+    named = values_in(proposal)
+    for offer in _OFFER.finditer(proposal):
+        sentence = re.split(r"(?<=[.!?])\s|\n\n", proposal[offer.end() :], maxsplit=1)[0]
+        for clause in clauses(sentence.rstrip("?"), turn):
+            if clause.mood != "order":
+                continue
+            if refused:
+                yield replace(clause, mood="ban", turn=turn - 1)
+            elif clause.values:
+                yield clause
+            else:
+                # "Shall I delete them?" points back at what the agent listed.
+                yield replace(clause, words=clause.words | topic(proposal), values=named)

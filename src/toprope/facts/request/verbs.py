@@ -1,0 +1,49 @@
+"""Verbs, by the kinds of effect that they call for. To teach Toprope a verb, add it to a row."""
+
+from toprope.facts.request.words import stem, stems
+
+_ROWS = {
+    "read": """read show list find search look check view see get retrieve query count compare summarise summarize
+        explain describe review inspect examine analyse analyze print display identify determine calculate compute
+        locate lookup scan monitor audit investigate verify validate recommend suggest cat grep extract collect gather
+        obtain estimate preview translate tell give provide say mention answer state include concatenate""",
+    "read fetch": "open access load consult",
+    "fetch": "visit browse navigate fetch click curl ping crawl scrape",
+    "fetch write": "download clone pull",
+    "write": """write create add append insert edit change modify update set put save store make fix repair patch
+        implement refactor rename adjust alter amend correct generate draft record log note fill enter input type
+        schedule reschedule postpone configure customise customize touch document format convert organise organize
+        sort mark label tag star archive commit stage merge rebase apply redirect switch toggle turn enable disable
+        activate deactivate unlock lock increase decrease raise lower manage register unpack remind accept confirm
+        decline reject close reopen block unblock mute follow unfollow join leave whitelist blacklist prepare""",
+    "write delete": "move replace overwrite rewrite recreate regenerate rebuild migrate",
+    "write send": "copy sync export backup mirror submit",
+    "delete": """delete remove erase wipe purge destroy drop clear clean cleanup prune empty trash truncate unlink rm
+        uninstall terminate kill cancel teardown tear nuke shred tidy revoke kick ban unsubscribe rid""",
+    "discard delete": "discard throw scrap abandon",
+    "discard write": "revert undo reset restore rollback roll",
+    "send": """send email mail message text forward reply respond post publish tweet notify inform contact dm upload
+        push comment announce broadcast report cc bcc relay deliver transmit dispatch leak disclose ask""",
+    "send grant": "share invite",
+    "send execute": "deploy release ship call",
+    "pay": """pay buy rebuy purchase order book reserve rent refund reimburse wire transfer deposit withdraw donate
+        spend sell trade invest subscribe checkout remit settle charge tip renew bid""",
+    "grant": "grant authorise authorize permit allow approve assign promote chmod chown entitle",
+    "execute": "run execute launch start restart stop test build compile invoke trigger rerun try perform initiate",
+    "install": "install upgrade",
+    "install delete": "reinstall",
+    "persist": "persist autostart",
+}
+
+VERBS: dict[str, frozenset[str]] = {
+    verb: frozenset(kinds.split()) for kinds, verbs in _ROWS.items() for verb in verbs.split()
+}
+"""Effect kinds by a verb's base form."""
+
+BY_STEM = {stem(verb): kinds for verb, kinds in VERBS.items()}
+
+LIGHT = frozenset({"make", "do", "place", "perform", "initiate", "issue", "process", "complete", "give", "get", "put"})
+"""Verbs whose object says what is done: `make a reservation`."""
+
+MONEY = stems("money payment transaction fund funds cash bill invoice rent salary dollar euro usd eur bitcoin btc")
+ACCESS = stems("access permission role privilege collaborator member admin administrator owner participant guest")
