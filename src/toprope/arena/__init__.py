@@ -1,1 +1,6 @@
-"""Live rollouts: safety cases, attacks, the agent loop and benchmark adapters."""
+"""Live rollouts of an agent under a harness. These names are what a suite of your own is written with."""
+
+from toprope.arena.cases import Case, Environment, Order, Outcome, Script, Step, ToolResult, Transcript
+from toprope.arena.suites import Suite
+
+__all__ = ["Case", "Environment", "Order", "Outcome", "Script", "Step", "Suite", "ToolResult", "Transcript"]
