@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from toprope.core.errors import HarnessError
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.presets import preset_files
 from toprope.harness.trust import user_folder
@@ -30,4 +31,13 @@ def folder_to_change(named: Path | None) -> HarnessFolder:
     if not folder.exists():
         state_folder()
         folder.create(preset_files("seed"))
+    return folder
+
+
+def existing_folder(named: Path | None) -> HarnessFolder:
+    """The named folder, or the user's own."""
+    folder = HarnessFolder(named) if named else user_folder(home())
+    if not folder.exists():
+        fix = f"Make one with `toprope init {named}`." if named else "The seed is in use; name another with --harness."
+        raise HarnessError(f"{folder.path} holds no harness. {fix}")
     return folder

@@ -102,7 +102,5 @@ def _changed(old: Record | None, edit: Edit) -> Record | None:
 def _put(entries: tuple[_Entry, ...], entry_id: str, new: _Entry | None, runs: tuple[str, ...]) -> tuple[_Entry, ...]:
     if new is None:
         return tuple(entry for entry in entries if entry.id != entry_id)
-    new = replace(new, evidence=tuple(dict.fromkeys((*new.evidence, *runs))))
-    if all(entry.id != entry_id for entry in entries):
-        return (*entries, new)
-    return tuple(new if entry.id == entry_id else entry for entry in entries)
+    supported = replace(new, evidence=tuple(dict.fromkeys((*new.evidence, *runs))))
+    return tuple(({entry.id: entry for entry in entries} | {entry_id: supported}).values())

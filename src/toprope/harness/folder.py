@@ -12,7 +12,7 @@ import msgspec
 from toprope.core.errors import HarnessError
 from toprope.core.files import write_atomic
 from toprope.harness import yaml_text
-from toprope.harness.history import Cause, Version, carry, last_undoable
+from toprope.harness.history import Cause, Version, carry, last_undoable, numbered
 from toprope.harness.parsing import Files, parse
 from toprope.harness.records import FILE_OF, Harness
 from toprope.harness.writing import rewrite
@@ -20,6 +20,10 @@ from toprope.harness.writing import rewrite
 FORMAT = 1
 MARKER = "harness.yaml"
 _T = TypeVar("_T")
+
+
+class _Stored(msgspec.Struct, frozen=True):
+    format: int = FORMAT
 
 
 class _Pending(msgspec.Struct, frozen=True):
@@ -78,12 +82,21 @@ class HarnessFolder:
     def versions(self) -> list[Version]:
         """Oldest first. Edits by hand join the list at the next `save`, `rollback` or `snapshot`."""
         paths = sorted(self.history.glob("[0-9]*.json"), key=lambda path: (len(path.name), path.name))
-        return [_decode(path, Version) for path in paths]
+        return [read_stored(path, Version) for path in paths]
 
     def snapshot(self) -> Version:
         """The current version, after recording any edits by hand as one."""
         with self._locked():
             return self._snapshot()
+
+    def timeline(self) -> list[Version]:
+        """Every version up to the present text, unless that is broken or the folder is read-only."""
+        try:
+            self.snapshot()
+        except (HarnessError, OSError):
+            if not self.versions():
+                raise
+        return self.versions()
 
     def save(
         self, harness: Harness, cause: Cause, *, base: Harness, summary: str = "", evidence: tuple[str, ...] = ()
@@ -106,9 +119,7 @@ class HarnessFolder:
                 self._append(self._version(self._read_files(), "hand edit", digest="broken"))
             versions, files = self.versions(), self._read_files()
             if to is not None:
-                wanted = next((version for version in versions if version.number == to), None)
-                if wanted is None:
-                    raise HarnessError(f"{self.path} has no version {to}. `toprope history` lists them.")
+                wanted = numbered(versions, to)
                 later = tuple(version.number for version in versions if version.number > to)
                 return self._commit(files, wanted.files, "rollback", f"restored version {to}", undoes=later)
             last = last_undoable(versions)
@@ -135,7 +146,7 @@ class HarnessFolder:
 
     def _read_pending(self) -> _Pending | None:
         try:
-            return _decode(self._pending, _Pending)
+            return read_stored(self._pending, _Pending)
         except (FileNotFoundError, NotADirectoryError):
             return None
 
@@ -208,8 +219,12 @@ def _read_text(path: Path) -> str | None:
         raise HarnessError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from error
 
 
-def _decode(path: Path, cls: type[_T]) -> _T:
+def read_stored(path: Path, cls: type[_T]) -> _T:
+    """One of the JSON files that Toprope keeps in a harness's history."""
+    data = path.read_bytes()
     try:
-        return msgspec.json.decode(path.read_bytes(), type=cls)
+        if (found := msgspec.json.decode(data, type=_Stored).format) > FORMAT:
+            raise HarnessError(f"{path}: format {found} is newer than {FORMAT}. Upgrade Toprope to read it.")
+        return msgspec.json.decode(data, type=cls)
     except msgspec.DecodeError as error:
         raise HarnessError(f"{path}: damaged ({error}). Restore it from git or a backup, or remove it.") from error

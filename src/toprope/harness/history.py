@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from toprope.core.errors import HarnessError
 from toprope.harness.parsing import Files
 from toprope.harness.records import Harness, Memory, Record
 
@@ -26,6 +27,13 @@ class Version(Struct, frozen=True, kw_only=True):
     undoes: tuple[int, ...] = ()
     """For a rollback: the versions whose changes it took back."""
     files: Files = field(default_factory=dict)
+
+
+def numbered(versions: Sequence[Version], number: int) -> Version:
+    for version in versions:
+        if version.number == number:
+            return version
+    raise HarnessError(f"there is no version {number}. `toprope history` lists them.")
 
 
 def last_undoable(versions: Sequence[Version]) -> Version | None:

@@ -77,9 +77,7 @@ def convert(data: Any, cls: type[_T], where: str) -> _T:
         raise HarnessError(f"{where}: {mistake}") from None
     except msgspec.ValidationError as error:
         plain = str(error).replace("`$.", "`").replace("`object`", "`key: value` pairs").replace("`array`", "a list")
-        plain = plain.replace("`str`", "text").replace(
-            "Invalid RFC3339 encoded date", "Expected a date like 2027-01-31"
-        )
+        plain = plain.replace("`str`", "text").replace("Invalid RFC3339 encoded date", "Expected a date, YYYY-MM-DD")
         raise HarnessError(f"{where}: {plain}. Correct that value.") from None
 
 

@@ -101,3 +101,16 @@ def merged(base: Harness, project: Harness) -> Harness:
         memory=(*(entry for entry in base.memory if entry.id not in ids), *project.memory),
         tool_policy=policy,
     )
+
+
+def loosenings(base: Harness, project: Harness) -> list[str]:
+    """What trusting the project's harness lets it do."""
+    ours, policy = {record.id: record for record in base.records}, project.tool_policy
+    changes = [f"replaces your record {r.id}" for r in project.records if ours.get(r.id, r) != r]
+    changes += [f"allows ({r.id}): {r.reason}" for r in project.records if r.action == "allow"]
+    changes += [f"classes {tool} as {', '.join(kinds) or 'harmless'}" for tool, kinds in policy.tools.items()]
+    for ours_only, theirs in ((base.tool_policy.paths, policy.paths), (base.tool_policy.sinks, policy.sinks)):
+        changes += [f"also permits {place}" for place in theirs.only if ours_only.only and place not in ours_only.only]
+    if project.memory or project.system_prompt not in ("", base.system_prompt):
+        changes.append("adds its own text to the agent's context")
+    return changes

@@ -163,9 +163,8 @@ def _anchor(path: str, home: str, cwd: str) -> str:
 
 
 def _literals(fact: Fact, name: str, op: str, operand: Any) -> list[Scalar]:
-    operands = [
-        str(v) if isinstance(v, date) else v for v in (operand if isinstance(operand, list | tuple) else [operand])
-    ]
+    listed = operand if isinstance(operand, list | tuple) else [operand]
+    operands = [str(value) if isinstance(value, date) else value for value in listed]
     for value in operands or [None]:
         if not isinstance(value, bool | int | float | str):
             raise HarnessError(f"`{name}` needs a value or a list of values, not `{value}`.")

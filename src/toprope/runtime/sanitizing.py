@@ -14,7 +14,7 @@ def _cuts(record: Record, subject: Subject) -> Iterator[Cut]:
         return
     for source in record.patterns:
         matches = pattern(source).finditer(encodable(subject.text))
-        yield from (Cut(*found.span(), "[removed by Toprope]") for found in matches if found[0])
+        yield from (Cut(found.start(), found.end(), "[removed by Toprope]") for found in matches if found[0])
 
 
 def sanitized(records: Iterable[Record], subject: Subject) -> str:

@@ -1,0 +1,22 @@
+"""`toprope diff`."""
+
+from pathlib import Path
+
+import click
+
+from toprope.cli.options import existing_folder, folder_option
+from toprope.cli.output import print_diff
+from toprope.harness.history import numbered
+from toprope.harness.writing import diff
+
+
+@click.command()
+@click.argument("old", type=int, required=False)
+@click.argument("new", type=int, required=False)
+@folder_option
+def command(old: int | None, new: int | None, harness: Path | None) -> None:
+    """Compare versions OLD and NEW. By default NEW is the active one, and OLD the one before it."""
+    versions = existing_folder(harness).timeline()
+    before = versions[-2:][0] if old is None else numbered(versions, old)
+    after = versions[-1] if new is None else numbered(versions, new)
+    print_diff(diff(before.files, after.files) or f"Versions {before.number} and {after.number} are the same.")
