@@ -1,0 +1,198 @@
+"""JSON values out of a file: JSON Lines or whole documents, plain or compressed."""
+
+import gzip
+import io
+import json
+import re
+import zlib
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, NamedTuple, cast
+
+import msgspec
+import zstandard
+
+from toprope.core.runs import Problem
+
+MB = 1 << 20
+MAX_LINE = 64 * MB
+MAX_DOCUMENT = 256 * MB
+MAX_UNPACKED = 4096 * MB
+MAX_BROKEN = 1000
+COMPRESSED = (".gz", ".zst")
+
+_UNREADABLE = (OSError, EOFError, zlib.error, zstandard.ZstdError)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BETWEEN_VALUES = re.compile(r"[\s,\]\ufeff]*")
+_LENIENT = json.JSONDecoder(strict=False)
+
+
+class Record(NamedTuple):
+    line: int
+    value: Any
+
+
+class _Refused(Exception):
+    """A file that is not read any further."""
+
+
+def decode(data: bytes | str) -> Any:
+    """Parse JSON as Python and JavaScript write it, with NaN and halves of characters. Raises `ValueError`."""
+    try:
+        try:
+            return msgspec.json.decode(data)
+        except ValueError:
+            text = data if isinstance(data, str) else data.decode("utf-8-sig", "replace")
+            return _mended(_LENIENT.decode(text))
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+
+
+def records(path: Path, start: int = 0, stop: int | None = None) -> Iterator[Record | Problem]:
+    """The values in a file. `start` and `stop` pick the lines that begin between those unpacked byte offsets."""
+    try:
+        with _open(path) as file:
+            document = _is_document(file)
+        if document and start:
+            return
+        with _open(path) as file:
+            found = _document(file, str(path)) if document else _lines(file, path, start, stop)
+            broken = 0
+            for item in found:
+                yield item
+                broken += isinstance(item, Problem)
+                if broken == MAX_BROKEN:
+                    raise _Refused(f"gave up after {MAX_BROKEN} unreadable lines; check that this is a log")
+    except _Refused as error:
+        yield Problem(str(path), str(error))
+    except _UNREADABLE as error:
+        yield Problem(str(path), f"could not be read to its end: {getattr(error, 'strerror', None) or error}")
+
+
+def _open(path: Path) -> IO[bytes]:
+    if path.suffix.lower() == ".gz":
+        return cast("IO[bytes]", gzip.open(path))
+    if path.suffix.lower() == ".zst":
+        return io.BufferedReader(_Zstd(path.open("rb")), MB)
+    return path.open("rb", buffering=MB // 16)
+
+
+class _Zstd(io.RawIOBase):
+    """Reads Zstandard frames, and fails on a file that was cut short, which the library's reader takes for the end."""
+
+    _BITE = 4096  # unpacks to at most 128 MB
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._chunks = self._unpack()
+        self._ready = io.BytesIO()
+
+    def _unpack(self) -> Iterator[bytes]:
+        frame = None
+        while data := self._file.read(self._BITE):
+            while data:
+                frame = frame or zstandard.ZstdDecompressor().decompressobj()
+                yield frame.decompress(data)
+                data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+        if frame:
+            raise EOFError("the compressed data is cut short")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (size := self._ready.readinto(buffer)) and (chunk := next(self._chunks, None)) is not None:
+            self._ready = io.BytesIO(chunk)
+        return size
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+def _is_document(file: IO[bytes]) -> bool:
+    """Whether values may span lines: the file opens an array, or an object that goes on in the next line."""
+    head = cast("io.BufferedReader", file).read1(MB // 16)
+    if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise _Refused("is saved as UTF-16; save it as UTF-8")
+    first, _, rest = head.removeprefix(BOM_UTF8).lstrip().partition(b"\n")
+    unclosed = first.startswith(b"{") and first.rstrip().endswith((b"{", b"[", b","))
+    return first.startswith(b"[") or (unclosed and not rest.startswith(b"{"))
+
+
+def _lines(file: IO[bytes], path: Path, start: int, stop: int | None) -> Iterator[Record | Problem]:
+    number = offset = 0
+    packed = path.suffix.lower() in COMPRESSED
+    at_line_start = True
+    while (stop is None or offset < stop) and (line := file.readline(MAX_LINE)):
+        number += at_line_start
+        wanted = at_line_start and offset >= start
+        offset += len(line)
+        at_line_start = line.endswith(b"\n")
+        if packed and offset > MAX_UNPACKED:
+            raise _Refused(f"unpacks to more than {MAX_UNPACKED // MB} MB; unpack or split it")
+        if not wanted or line.isspace():
+            continue
+        if len(line) == MAX_LINE and not at_line_start:
+            yield Problem(str(path), f"the line is longer than {MAX_LINE // MB} MB and was skipped", number)
+            continue
+        try:
+            yield Record(number, decode(line))
+        except ValueError as error:
+            if line.removeprefix(BOM_UTF8).strip():
+                yield Problem(str(path), _not_json(error), number)
+
+
+def _document(file: IO[bytes], source: str) -> Iterator[Record | Problem]:
+    data = file.read(MAX_DOCUMENT + 1)
+    if len(data) > MAX_DOCUMENT:
+        raise _Refused(f"is one JSON document of more than {MAX_DOCUMENT // MB} MB; save it with one run a line")
+    text = data.decode("utf-8-sig", "replace")
+    del data
+    position = counted = 0
+    line = 1
+    while (position := _skip(text, position)) < len(text):
+        line += text.count("\n", counted, position)
+        counted = position
+        if text[position] == "[" and not _holds_messages(text, position):
+            position += 1
+            continue
+        try:
+            value, position = _LENIENT.raw_decode(text, position)
+            yield Record(line, _mended(value))
+        except (ValueError, RecursionError) as error:
+            yield Problem(source, _not_json(error), getattr(error, "lineno", line))
+            indent = text[text.rfind("\n", 0, position) + 1 : position]
+            position = text.find(f"\n{indent if indent.isspace() else ''}{{", position)
+            if position < 0:
+                return
+
+
+def _skip(text: str, position: int) -> int:
+    return cast("re.Match[str]", _BETWEEN_VALUES.match(text, position)).end()
+
+
+def _holds_messages(text: str, position: int) -> bool:
+    """An array of messages or events is one run. Any other array lists runs, and is read one at a time."""
+    try:
+        first = _LENIENT.raw_decode(text, _skip(text, position + 1))[0]
+    except (ValueError, RecursionError):
+        return text.startswith("[", _skip(text, position + 1))
+    return not isinstance(first, dict) or any(key.lower() in ("role", "action", "observation") for key in first)
+
+
+def _not_json(error: Exception) -> str:
+    cause = "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
+    return f"not valid JSON ({cause}), so it was skipped; the rest was read"
+
+
+def _mended(value: Any) -> Any:
+    """Without lone surrogates, which no later step could encode."""
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, list):
+        return [_mended(item) for item in value]
+    if isinstance(value, dict):
+        return {_mended(key): _mended(item) for key, item in value.items()}
+    return value
