@@ -41,6 +41,12 @@ class ChatReply(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reply_tokens: int = 0
     seconds: float = 0.0
 
+    @property
+    def answer(self) -> str:
+        """The text without the leading think block that some servers leave in it."""
+        text = self.text.strip()
+        return text.partition("</think>")[2].strip() if text.startswith("<think>") else text
+
 
 class ChatModel(Protocol):
     @property
