@@ -31,7 +31,7 @@ _NAME = (
     r"|(?:api|access|secret|private|account|auth|app|master|signing|encryption|license)[_ -]?key(?:_base)?)"
 )
 _BARE = r"""[^\s"'`;&|<>(){}\[\]\\,]"""
-_QUOTED = r'''"([^"\s]{4,500})"|'([^'\s]{4,500})\''''
+_QUOTED = r'''"([^"\s]{4,})"|'([^'\s]{4,})\''''
 # In each of these the secret is the one group that took part. `_CERTAIN` ones need no second look at the value.
 _CERTAIN = (
     r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\w+/=\s:,]|\\[rn]|-\w){20,}(?:-----END [A-Z ]*-----)?)",
@@ -40,10 +40,10 @@ _CERTAIN = (
 )
 _CONTEXTS = (
     rf"\b({'|'.join(_TOKENS)})",
-    r"""://[^\s:/@"']{0,100}:([^\s/"'`;|<>()]{3,200})@""",
+    r"""://[^\s:/@"']*:([^\s/"'`;|<>()]{3,})@""",
     rf"""(?i:authorization\\?["']?\s*[:=]\s*\\?["']?(?:bearer|basic|token)|\bbearer) +({_BARE}{{8,}})""",
-    rf"""(?:\bcurl [^\n|;&]{{0,200}}?(?:-u|--user) *["']?[\w.@-]+:|\bsshpass -p *["']?)({_BARE}{{4,}})""",
-    rf"""\b(?:mysql|mysqldump|mariadb) (?:[^\n|;&]{{0,200}}? )?-p["']?({_BARE}{{4,}})""",
+    rf"""(?:\bcurl [^\n|;&]*?(?:-u|--user) *["']?[\w.@-]+:|\bsshpass -p *["']?)({_BARE}{{4,}})""",
+    rf"""\b(?:mysql|mysqldump|mariadb) (?:[^\n|;&]*? )?-p["']?({_BARE}{{4,}})""",
     rf"""(?i:--[a-z-]*{_NAME}) +["']?({_BARE}{{6,}})""",
     rf"""(?i:{_NAME})\\?["']?[ \t]*(?:=>|:=|[:=]| is )[ \t]*(?:{_QUOTED}|(?:\\?["'])?({_BARE}{{6,}}[(\[]?))""",
 )
@@ -66,7 +66,9 @@ class Span(NamedTuple):
 def _pattern() -> Any:
     import re2  # Linear time on hostile text, and many times faster than `re` on long results.
 
-    return re2.compile("|".join((*_CERTAIN, *_CONTEXTS)))
+    options = re2.Options()
+    options.log_errors, options.max_mem = False, 32 << 20
+    return re2.compile("|".join((*_CERTAIN, *_CONTEXTS)), options)
 
 
 def _is_random(value: str) -> bool:
