@@ -6,14 +6,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from toprope.core.errors import ModelError, TopropeError
+from toprope.core.errors import TopropeError
 from toprope.models.chat import ChatReply
 
 VERSION = 1
 
 
-class BudgetError(ModelError):
-    """The budget is spent. Unlike other failures it will not pass, so a long job should stop."""
+class BudgetError(TopropeError):
+    """The budget is spent. Not a `ModelError`: it ends the whole job, not one run."""
 
 
 class Price(Struct, frozen=True):
