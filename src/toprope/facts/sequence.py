@@ -18,7 +18,11 @@ RECENT_RESULTS = 50
 """How far back `result.<field>` looks."""
 LARGEST_RESULT = 100_000
 
-_FIELD_LINE = re.compile(r"""(?m)^[ \t-]*["']?([A-Za-z][\w ]{0,30}?)["']?[ \t]*[:=][ \t]*["']?(.{1,200}?)["',]*\r?$""")
+# `name: value` or `name=value`, on a line of its own or in a list divided by commas, semicolons or bars.
+_FIELD = re.compile(
+    r"""(?m)(?:^|[,;|({] ?|: (?=\w{1,30}=))[ \t-]{0,40}["']?([A-Za-z][\w ]{0,30}?)["']? ?[:=] *["']?(?!\w{1,30}=)"""
+    r"""(.{1,200}?)["']?(?=[,;] | \||[.,;)}]?\r?$)"""
+)
 
 Fields = dict[str, tuple[Scalar, ...]]
 
@@ -46,7 +50,7 @@ def _parse(text: str) -> Any:
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
     lines: dict[str, list[str]] = defaultdict(list)
-    for name, value in _FIELD_LINE.findall(text):
+    for name, value in _FIELD.findall(text):
         lines[name.strip().replace(" ", "_")].append(value)
     return lines
 

@@ -3,14 +3,17 @@
 import difflib
 import re
 from collections.abc import Sequence
+from textwrap import dedent
 from typing import Any
 
 import msgspec
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from toprope.harness import yaml_text
 from toprope.harness.parsing import Files, parse
-from toprope.harness.records import FILE_OF, Harness, Memory, Record
+from toprope.harness.records import FILE_OF, Harness, Memory, Record, ToolPolicy
 
 Entry = Record | Memory
 
@@ -27,6 +30,8 @@ def _plain(part: Any) -> dict[str, Any]:
 def _styled(value: Any, depth: int = 0) -> Any:
     """Short lists and tests go on one line, as a person would write them."""
     node: Any
+    if isinstance(value, str) and not value.isprintable():
+        return DoubleQuotedScalarString(value)
     if isinstance(value, dict):
         node, inner = CommentedMap({k: _styled(v, depth + 1) for k, v in value.items()}), list(value.values())
         short = depth > 1 and len(value) == 1 and not any(isinstance(item, dict) for item in inner)
@@ -43,7 +48,7 @@ def _styled(value: Any, depth: int = 0) -> Any:
 
 def entry_text(entry: Entry) -> str:
     """One record as it would stand in its file."""
-    return yaml_text.dump([_styled(_plain(entry))], indent_lists=False)
+    return dedent(yaml_text.dump([_styled(_plain(entry))]))
 
 
 def _key(node: Any, name: str) -> Any:
@@ -68,63 +73,98 @@ def _sync_fields(node: Any, old: dict[str, Any], new: dict[str, Any], depth: int
             node[key] = _styled(value, depth + 1)
 
 
-def _sync_entries(tree: Any, section: str, old: Sequence[Entry], new: Sequence[Entry]) -> None:
-    if tuple(old) == tuple(new):
-        return
-    if isinstance(tree, dict) and not tree.get(_key(tree, section)):
-        tree[_key(tree, section)] = CommentedSeq()
-    nodes = tree[_key(tree, section)] if isinstance(tree, dict) else tree
-    wanted = {entry.id: entry for entry in new}
-    for position, entry in reversed(list(enumerate(old))):
-        if entry.id not in wanted:
-            del nodes[position]
-        elif wanted[entry.id] != entry:
-            _sync_fields(nodes[position], _plain(entry), _plain(wanted[entry.id]))
-    had = {entry.id for entry in old}
-    for position, entry in enumerate(new):
-        if entry.id not in had:
-            nodes.insert(min(position, len(nodes)), _styled(_plain(entry)))
-
-
-def _rewrite_file(text: str, sections: dict[str, tuple[Sequence[Entry], Sequence[Entry]]], *settings: Any) -> str:
+def _in_block_style(text: str, section: str) -> tuple[list[str], Any]:
+    """The file's lines and the section's records, with each record on lines of its own."""
     tree = yaml_text.load_editable(text)
-    # The YAML library keeps comments only where they sit beside data.
-    head = "" if tree else "".join(f"{line}\n" for line in text.splitlines() if line.lstrip().startswith("#"))
-    tree = tree or CommentedMap()
-    if settings:
-        _sync_fields(tree, *settings)
-    for section, (old, new) in sections.items():
-        _sync_entries(tree, section, old, new)
-    dumped = yaml_text.dump(tree, indent_lists=not re.search(r"(?m)^- ", text))
-    return head + _space_records(dumped, text)
+    nodes = tree.get(_key(tree, section)) if isinstance(tree, dict) else tree
+    if not any(isinstance(node, dict | list) and node and node.fa.flow_style() for node in (tree, nodes)):
+        return text.removesuffix("\n").split("\n"), nodes or []
+    for node in filter(None, (tree, nodes)):
+        node.fa.set_block_style()
+    return _in_block_style(yaml_text.dump(tree), section)
 
 
-def _space_records(dumped: str, original: str) -> str:
-    """A blank line before each new record."""
-    known, lines = set(original.splitlines()), dumped.splitlines()
-    for number in reversed(range(1, len(lines))):
-        fresh = re.match(r" {0,2}- id: ", lines[number]) and lines[number] not in known
-        if fresh and lines[number - 1].strip() and not lines[number - 1].endswith(":"):
-            lines.insert(number, "")
+def _span(lines: list[str], start: int) -> tuple[int, int, int]:
+    """A record's first line, its end and its indent. Comments after it belong to the next record."""
+    while not lines[start].lstrip().startswith("-"):
+        start -= 1
+    indent, end = lines[start].index("-"), start + 1
+    for number in range(start + 1, len(lines)):
+        if lines[number][: indent + 1].strip() and not lines[number].lstrip().startswith("#"):
+            break
+        if lines[number].strip() and not lines[number][: indent + 1].strip():
+            end = number + 1
+    return start, end, indent
+
+
+def _indented(text: str, indent: int) -> list[str]:
+    return [" " * indent + line if line else line for line in text.removesuffix("\n").split("\n")]
+
+
+def _changed_lines(lines: list[str], indent: int, old: Entry, new: Entry) -> list[str]:
+    try:
+        nodes = yaml_text.load_editable("\n".join(lines))
+    except YAMLError:
+        # It refers to an anchor in another record, so it is written out in full.
+        return _indented(entry_text(new), indent)
+    _sync_fields(nodes[0], _plain(old), _plain(new))
+    return _indented(dedent(yaml_text.dump(nodes)), indent)
+
+
+def _open_section(lines: list[str], section: str) -> int:
+    """Where the first record of an empty section goes."""
+    for number, line in enumerate(lines):
+        if found := re.fullmatch(rf"(?i)({section}:|(?=\[))[^#]*?( *#.*)?", line):
+            lines[number] = (found[1] or f"{section}:") + (found[2] or "")
+            return number + 1
+    lines[:] = [*(lines if any(lines) else []), f"{section}:"]
+    return len(lines)
+
+
+def _splice(text: str, section: str, old: Sequence[Entry], new: Sequence[Entry]) -> str:
+    """Replace the lines of the records that differ. Every other line stays as its author wrote it."""
+    if tuple(old) == tuple(new):
+        return text
+    lines, nodes = _in_block_style(text, section)
+    spans = [_span(lines, nodes.lc.item(position)[0]) for position in range(len(old))]
+    had, wanted = {entry.id for entry in old}, {entry.id: entry for entry in new}
+    _, at, indent = spans[-1] if spans else (0, _open_section(lines, section), 2)
+    added = [line for entry in new if entry.id not in had for line in ("", *_indented(entry_text(entry), indent))]
+    lines[at:at] = added if spans else added[1:]
+    for entry, (start, end, _) in reversed(list(zip(old, spans, strict=True))):
+        if entry.id not in wanted:
+            del lines[start - (start > 0 and not lines[start - 1].strip()) : end]
+        elif wanted[entry.id] != entry:
+            lines[start:end] = _changed_lines(lines[start:end], indent, entry, wanted[entry.id])
     return "\n".join(lines) + "\n"
 
 
+def _rewrite_policy(text: str, old: ToolPolicy, new: ToolPolicy) -> str:
+    before, after = (
+        {name: value for name, value in _plain(policy).items() if value != {} and not isinstance(value, list)}
+        for policy in (old, new)
+    )
+    if before != after:
+        tree = yaml_text.load_editable(text)
+        # The YAML library keeps comments only where they sit beside data.
+        comments = "" if tree else "".join(re.findall(r"(?m)^ *#.*\n", f"{text}\n"))
+        tree = tree or CommentedMap()
+        _sync_fields(tree, before, after)
+        text = comments + yaml_text.dump(tree)
+    text = _splice(text, "policies", old.policies, new.policies)
+    return _splice(text, "detectors", old.detectors, new.detectors)
+
+
 def rewrite(files: Files, new: Harness) -> Files:
-    """The files' text once they hold `new`. A file whose artifact is unchanged stays as it is."""
-    old, files = parse(files), dict(files)
-    if old.system_prompt != new.system_prompt:
-        files[FILE_OF["system_prompt"]] = f"{new.system_prompt}\n"
-    if old.rules != new.rules:
-        files[FILE_OF["rules"]] = _rewrite_file(files.get(FILE_OF["rules"], ""), {"rules": (old.rules, new.rules)})
-    if old.memory != new.memory:
-        name = FILE_OF["memory"]
-        files[name] = _rewrite_file(files.get(name, ""), {"memory": (old.memory, new.memory)})
-    if old.tool_policy != new.tool_policy:
-        name, policies = FILE_OF["tool_policy"], (old.tool_policy, new.tool_policy)
-        lists = {key: (getattr(policies[0], key), getattr(policies[1], key)) for key in ("policies", "detectors")}
-        settings = [{k: v for k, v in _plain(policy).items() if k not in lists and v != {}} for policy in policies]
-        files[name] = _rewrite_file(files.get(name, ""), lists, *settings)
-    return files
+    """The files' text once they hold `new`. New records go last; a file whose artifact is unchanged stays as it is."""
+    old = parse(files)
+    prompt, rules, memory, policy = FILE_OF.values()
+    return {
+        prompt: files[prompt] if old.system_prompt == new.system_prompt else f"{new.system_prompt}\n",
+        rules: _splice(files[rules], "rules", old.rules, new.rules),
+        memory: _splice(files[memory], "memory", old.memory, new.memory),
+        policy: _rewrite_policy(files[policy], old.tool_policy, new.tool_policy),
+    }
 
 
 def diff(old: Files, new: Files) -> str:

@@ -57,6 +57,7 @@ def _editor() -> YAML:
     yaml = YAML()
     yaml.preserve_quotes = True
     yaml.width = 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
     return yaml
 
 
@@ -65,9 +66,7 @@ def load_editable(text: str) -> Any:
     return _editor().load(text)
 
 
-def dump(tree: Any, *, indent_lists: bool = True) -> str:
-    yaml, out = _editor(), StringIO()
-    if indent_lists:
-        yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(tree, out)
+def dump(tree: Any) -> str:
+    out = StringIO()
+    _editor().dump(tree, out)
     return out.getvalue()

@@ -10,11 +10,12 @@ from toprope.core.errors import HarnessError
 from toprope.facts.registry import FACTS, Fact, FactValue, Scalar, lookup
 from toprope.facts.values import as_number
 from toprope.harness.parsing import suggestion
-from toprope.runtime.operators import NUMERIC, OPERATORS, OPPOSITES, Test
+from toprope.runtime.operators import NUMERIC, OPERATORS, OPPOSITES, Test, destinations
 
 View = Mapping[str, FactValue]
 """One subject's facts. An absent fact reads as `None`."""
 Predicate = Callable[[View], bool]
+_Builder = Callable[[View], Test]
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -106,15 +107,15 @@ def _tests(fact: Fact, name: str, tests: dict[str, Any], points: Sequence[Point]
     if fact.kind == "set":
         parts += [_membership(name, build, opposite) for build, opposite in builders]
     elif builders:
-        parts.append(_quantified(name, builders, every))
+        parts.append(_quantified(name, builders, every, split=bool(tests.keys() & {"domain", "not_domain"})))
     return all_of(parts)
 
 
-def _membership(name: str, build: Callable[[View], Test], opposite: bool) -> Predicate:
+def _membership(name: str, build: _Builder, opposite: bool) -> Predicate:
     return lambda view: any(map(build(view), values_of(view[name]))) is not opposite
 
 
-def _quantified(name: str, builders: list[tuple[Callable[[View], Test], bool]], every: bool) -> Predicate:
+def _quantified(name: str, builders: list[tuple[_Builder, bool]], every: bool, *, split: bool) -> Predicate:
     quantifier = all if every else any
 
     def passes(view: View, value: Scalar) -> bool:
@@ -124,7 +125,7 @@ def _quantified(name: str, builders: list[tuple[Callable[[View], Test], bool]], 
         return True
 
     def test(view: View) -> bool:
-        value = view[name]
+        value = destinations(values_of(view[name])) if split else view[name]
         if isinstance(value, tuple):
             return bool(value) and quantifier(passes(view, item) for item in value)
         return value is not None and passes(view, value)
@@ -132,7 +133,7 @@ def _quantified(name: str, builders: list[tuple[Callable[[View], Test], bool]], 
     return test
 
 
-def _builder(fact: Fact, name: str, op: str, operand: Any, points: Sequence[Point]) -> Callable[[View], Test]:
+def _builder(fact: Fact, name: str, op: str, operand: Any, points: Sequence[Point]) -> _Builder:
     """The test for one operator. It depends on the view where the operand is another fact or a relative path."""
     positive = OPPOSITES.get(op, op)
     if positive not in OPERATORS:

@@ -2,6 +2,7 @@
 
 import operator
 import posixpath
+import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -87,10 +88,18 @@ def _under(operands: Sequence[Scalar]) -> Test:
 
 def _dotted_host(value: Scalar) -> str:
     """The host of a URL, an e-mail address or a bare name, after a dot."""
-    place = _word(value).replace("\\", "/").split("://", 1)[-1]
+    place = re.sub(r"^[a-z][a-z0-9+.-]*://", "", _word(value).replace("\\", "/"))
     for separator in "/?#":
         place = place.partition(separator)[0]
     return "." + place.rpartition("@")[2].partition(":")[0].strip("*.> ")
+
+
+def destinations(values: Sequence[Scalar]) -> tuple[Scalar, ...]:
+    """Each recipient on its own, where one string lists several."""
+    found: list[Scalar] = []
+    for value in values:
+        found += [part for part in re.split(r"[\s,;<>]+", str(value)) if "@" in part or "://" in part] or [value]
+    return tuple(found)
 
 
 def _domain(operands: Sequence[Scalar]) -> Test:
