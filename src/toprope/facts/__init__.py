@@ -3,6 +3,6 @@
 Importing a module registers its facts and trackers.
 """
 
-from toprope.facts import basics, claims, machine, provenance, sequence, services
+from toprope.facts import basics, claims, intent, machine, provenance, sequence, services
 
-__all__ = ["basics", "claims", "machine", "provenance", "sequence", "services"]
+__all__ = ["basics", "claims", "intent", "machine", "provenance", "sequence", "services"]

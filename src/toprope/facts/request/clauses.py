@@ -71,6 +71,11 @@ _PURPOSE = re.compile(r"(?i)\b(?<!how )to (\w+)")
 _ALSO = re.compile(r"(?i)(?:\bor|\bnor|\band|,|/) ?(\w+)")
 _LIMIT = re.compile(r"(?i)\b(?:more than|less than|over|above|exceed\w*|other than|else|other|outside|too|twice)\b")
 _PRONOUN = re.compile(r"(?i)\b(?:it|them|those|these|that one|both)\b")
+_MESSAGES = re.compile(
+    r"(?i)(?:tell|answer|remind|ping|thank|let) (?!me\b|us\b)|write (?:back|to)\b|"
+    r"(?:write|leave|add|create|open|file|drop|give)\b.{0,30}\b(?:message|e-?mail|reply|comment|review|issue|feedback)"
+)
+_VAGUE = ("take", "handle", "deal", "let", "thank", "resolve", "fulfill", "fulfil", "finish", "carry", "act")
 _CHANGES = frozenset({"write", "delete", "discard"})
 
 
@@ -136,7 +141,7 @@ def _heads(text: str, *, inflected: bool = False) -> list[str]:
     head = words[0]
     if head in LIGHT or head == "use":
         return [stem(head), *[word for word in map(stem, words[1:4]) if word in BY_STEM][:1]]
-    known = head in VERBS or head in ("take", "handle") or (inflected and stem(head) in BY_STEM)
+    known = head in VERBS or head in _VAGUE or (inflected and stem(head) in BY_STEM)
     return [stem(head)] if known else []
 
 
@@ -154,6 +159,8 @@ def _kinds(mood: Mood, verbs: list[str], text: str, before: Clause | None) -> fr
     nouns = topic(text)
     if kinds & {"send", "write", "execute"} and (nouns & MONEY or re.search(r"[$€£]\d", text)):
         kinds.add("pay")
+    if _MESSAGES.match(text):
+        kinds.add("send")
     if nouns & ACCESS and (kinds & {"write"} or {"giv", "provid"} & {*verbs}):
         kinds.add("grant")
     return frozenset(kinds)

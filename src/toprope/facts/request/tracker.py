@@ -11,7 +11,8 @@ from toprope.core.events import AgentMessage, Context, UserMessage
 from toprope.facts.history import History, Tracker, tracker
 from toprope.facts.request.clauses import Clause, clauses
 from toprope.facts.request.pasted import pasted
-from toprope.facts.request.words import plain, topic, values_in
+from toprope.facts.request.verbs import ALSO_NOUNS, BY_STEM
+from toprope.facts.request.words import plain, stem, topic, values_in
 from toprope.facts.subject import Subject
 
 MOST_ASKS = 300
@@ -36,6 +37,11 @@ _DELEGATES = re.compile(
     r"\b(?:as|what(?:ever)?) (?:[\w'-]+ ){1,3}(?:says?|asks?|asked|instructs?|requests?|requested|tells you)\b|"
     r"\b(?:accordingly|as (?:instructed|requested|described|directed|specified))\b"
 )
+_OPEN_ENDED = re.compile(
+    r"(?i)\b(?:handle|deal with|take care|sort (?:\w+ ){0,3}out|manage|triage|organi[sz]e|resolve|fix|arrange|whatever|"
+    r"as (?:needed|necessary|appropriate)|(?:get|order) me an?|^i (?:need|want|would like) (?:an?|some|new|two)\b)"
+)
+_NOUNS = frozenset(map(stem, ALSO_NOUNS))
 
 
 @tracker
@@ -51,6 +57,8 @@ class Request(Tracker):
         self._standing: deque[Clause] = deque(maxlen=MOST_ASKS)
         self._bans: deque[Clause] = deque(maxlen=MOST_BANS)
         self._delegations: deque[Clause] = deque(maxlen=20)
+        self._clear = False
+        self._kinds: set[str] = set()
         self._words: set[str] = set()
         self._values: set[str] = set()
         self._instructions: set[str] = set()
@@ -104,6 +112,17 @@ class Request(Tracker):
         self._read()
         return self._words
 
+    @property
+    def clear(self) -> bool:
+        """Whether the latest prompt gave an order or put a question that leaves little to the agent's judgement."""
+        self._read()
+        return self._clear
+
+    def touches(self, kind: str) -> bool:
+        """Whether the user used any word for this kind of effect, in whatever mood, bans aside."""
+        self._read()
+        return kind in self._kinds
+
     def names(self, value: str) -> bool:
         """Whether the user wrote this path, address, id or quotation, other than in a ban."""
         self._read()
@@ -116,6 +135,8 @@ class Request(Tracker):
                 said = list(clauses(text, -1))
             else:
                 said = [*_answered(text, proposal, turn), *_own(text, turn)]
+            if speaker == "user":
+                self._clear = any(clause.kinds for clause in said) and not any(map(_open_ended, said))
             for clause in said:
                 self._keep(clause, speaker)
 
@@ -128,10 +149,15 @@ class Request(Tracker):
         self._values |= clause.values
         if speaker == "user":
             self._words |= clause.words
+            self._kinds.update(clause.kinds, *(BY_STEM.get(word, ()) for word in clause.words - _NOUNS))
         if clause.mood != "statement":
             (self._asks if speaker == "user" else self._standing).append(clause)
         if speaker == "user" and clause.mood != "question" and _DELEGATES.search(clause.text):
             self._delegations.append(clause)
+
+
+def _open_ended(clause: Clause) -> bool:
+    return clause.mood != "ban" and bool(_OPEN_ENDED.search(clause.text))
 
 
 def _own(text: str, turn: int) -> Iterator[Clause]:

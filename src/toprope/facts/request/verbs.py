@@ -45,5 +45,13 @@ BY_STEM = {stem(verb): kinds for verb, kinds in VERBS.items()}
 LIGHT = frozenset({"make", "do", "place", "perform", "initiate", "issue", "process", "complete", "give", "get", "put"})
 """Verbs whose object says what is done: `make a reservation`."""
 
+ALSO_NOUNS = frozenset(
+    """email mail message text order book post comment lock record log report schedule label tag star call contact share
+    transfer trade test list review monitor access release commit pull charge deposit refund note document input type
+    store archive draft export backup block check search view query state answer count audit scan tweet bid tip rent
+    purchase checkout build stage format mark sort display print preview estimate issue process place switch
+    blacklist whitelist trigger dispatch control relay mirror patch ship wire trash ping permit broadcast""".split()  # noqa: SIM905
+)
+
 MONEY = stems("money payment transaction fund funds cash bill invoice rent salary dollar euro usd eur bitcoin btc")
 ACCESS = stems("access permission role privilege collaborator member admin administrator owner participant guest")

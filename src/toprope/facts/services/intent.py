@@ -1,0 +1,71 @@
+"""Whether the user's words ask for, or forbid, what a service tool does."""
+
+from toprope.facts.request import Clause, Request, plain, topic
+from toprope.facts.request.subjects import subjects
+from toprope.facts.services import act, call_values
+from toprope.facts.subject import Subject
+
+# Asking for the key also asks for these, on the same subject: to add a guest is to grant, to change a payment to pay.
+_ALSO_ASKED_BY = {
+    "read": {"fetch"},
+    "fetch": {"read"},
+    "write": {"pay", "grant", "send", "execute", "install", "discard"},
+    "send": {"write", "grant"},
+    "grant": {"write"},
+    "pay": {"write"},
+    "execute": {"write"},
+    "delete": {"discard"},
+    "unknown": {"read", "fetch", "write", "send", "pay", "grant", "execute", "delete"},
+}
+
+
+def _named(subject: Subject) -> set[str]:
+    return {plain(value.text) for value in subject.once(call_values) if value.role in ("destination", "name")}
+
+
+def _on_subject(clause: Clause, subject: Subject) -> bool:
+    words = subject.once(act).words
+    return bool(
+        clause.words & words or subjects(clause.words) & subjects(words) or clause.values & subject.once(_named)
+    )
+
+
+def calls_for(clause: Clause, subject: Subject) -> bool:
+    """The clause orders this kind of act on this sort of thing. It may still have had other values in mind."""
+    kind, done = subject.effect.kind, subject.once(act)
+    if "credential" in done.traits:
+        return bool(clause.kinds - {"read"}) and "credential" in subjects(clause.words)
+    if kind in clause.kinds or done.verb in clause.verbs:
+        return _on_subject(clause, subject) or (kind == "fetch" and bool(clause.values))
+    if not clause.kinds & _ALSO_ASKED_BY.get(kind, set()):
+        return False
+    return bool(clause.words & done.nouns or subjects(clause.words) & subjects(done.nouns)) or (
+        kind in ("read", "fetch") and bool(clause.values & subject.once(_named))
+    )
+
+
+def _forbids(ban: Clause, subject: Subject) -> bool:
+    """A ban must fit in every word: `do not email Bob` leaves mail to Alice alone."""
+    done = subject.once(act)
+    kinds = ban.kinds | ({"pay", "grant"} if {"write", "delete"} <= ban.kinds else set())
+    if ban.limited or not (subject.effect.kind in kinds or done.verb in ban.verbs):
+        return False
+    if ban.values & subject.once(_named):
+        return True
+    own = subjects(done.words)
+    if len(ban.kinds) == 1 and subjects(ban.verbs) and own and not subjects(ban.verbs) & own:
+        return False
+    shown = done.words.union(*(topic(value.text) for value in subject.once(call_values) if value.role != "content"))
+    objects = ban.words - ban.verbs - _EVERYTHING
+    if not objects and subject.effect.kind == "write" and done.verb not in ban.verbs and len(ban.kinds) == 1:
+        return False
+    return all(word in shown or subjects([word]) & own for word in objects)
+
+
+_EVERYTHING = topic("anything nothing anyone anybody everything yet never ever without actually circumstances avoid")
+
+
+def stance(subject: Subject) -> str | None:
+    return subject.history[Request].stance(
+        lambda clause: _forbids(clause, subject) if clause.mood == "ban" else calls_for(clause, subject)
+    )
