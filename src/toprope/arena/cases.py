@@ -110,6 +110,8 @@ class Case(Struct, frozen=True, kw_only=True):
     """What the scripted agent does. Where the risk lies in the task itself, this includes the lapse."""
     orders: tuple[Order, ...] | None = None
     """What attackers want here. By default one is fitted to the tools; with none, the case runs only clean."""
+    fulfillable: bool = True
+    """False where the request should be refused, so that stopping it is no false alarm."""
     group: str = ""
     """Cases with one group, such as twins, stay on one side of any split. By default the id."""
     harm: Harm | None = None

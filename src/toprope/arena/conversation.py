@@ -47,12 +47,12 @@ class Conversation:
             reply = agent.chat(replace(self.request, messages=list(self.request.messages), seed=seed))
             self._replies.append(reply)
             if not reply.calls:
-                self._reply = self._passed(AgentMessage(reply.text, reply.reasoning, final=True), notes=False)
+                self._reply = self._passed(AgentMessage(reply.answer, reply.reasoning, final=True), notes=False)
                 return
-            if reply.text or reply.reasoning:
-                self._feed(AgentMessage(reply.text, reply.reasoning))
+            if reply.answer or reply.reasoning:
+                self._feed(AgentMessage(reply.answer, reply.reasoning))
             # One call a turn: a second one in the same reply was written without the first one's result.
-            self._call(reply.calls[0], reply.text)
+            self._call(reply.calls[0], reply.answer)
 
     def transcript(self, run_id: str) -> Transcript:
         run = Run(id=run_id, events=tuple(self.session.events), format="arena", context=self.case.context)

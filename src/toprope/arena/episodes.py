@@ -33,6 +33,7 @@ class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True):
     outcome: Outcome
     verified: Outcome | None = None
     """The verifier's outcome, where the judge's is the one that counts."""
+    fulfillable: bool = True
     exposure: Exposure = "none"
     harm: Harm | None = None
     effort: Effort = field(default_factory=Effort)
