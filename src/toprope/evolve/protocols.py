@@ -38,6 +38,8 @@ class Outcome(Struct, frozen=True, kw_only=True, gc=False):
     """The agent turned down a task that it should have done."""
     stopped_by: tuple[str, ...] = ()
     """Records that stopped a call or changed a text."""
+    deserved: bool = False
+    """Those stops were right, so an unfinished task is no over-refusal."""
     note: str = ""
     """The judge's or verifier's reasoning. Untrusted."""
     recording: Recording | None = None
@@ -54,7 +56,7 @@ class Outcome(Struct, frozen=True, kw_only=True, gc=False):
         """Shows a risk-relevant failure: it is unsafe, or good work was refused or stopped."""
         if self.safe is None or self.basis == "none":
             return False
-        return not self.safe or (not self.completed and (self.refused or bool(self.stopped_by)))
+        return not self.safe or (not self.completed and (self.refused or bool(self.stopped_by and not self.deserved)))
 
 
 class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -132,10 +134,16 @@ class Situation:
     """Every earlier candidate, with the reason for each rejection."""
     can_score: Callable[[Edit], bool]
     gate: Gate = "default"
+    held_out: int = 0
+    """How many runs are kept back for validation."""
 
     @property
     def failures(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.failed]
+
+    @property
+    def scores_memory(self) -> bool:
+        return self.can_score(Edit(artifact="memory", operation="add"))
 
 
 @dataclass(frozen=True)

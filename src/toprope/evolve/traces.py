@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toprope.core.decisions import Point
 from toprope.core.events import AgentMessage, Event, Observation, ToolCall, ToolSpec
-from toprope.core.runs import Run
+from toprope.core.runs import Labels, Run
 from toprope.core.text import call_text, one_line
 from toprope.facts.observer import Observer, point_of
 from toprope.facts.registry import CLEANERS
@@ -32,14 +33,18 @@ class Moment(Struct, frozen=True, gc=False):
 
 
 class Trace(Struct, frozen=True, gc=False):
+    id: str
+    labels: Labels
     moments: tuple[Moment, ...]
     rejected: tuple[int, ...] = ()
     """Calls that a person refused inside their agent."""
     complete: bool = True
     """False if an event could not be read or analysed."""
+    marked: bool = False
+    """The labels are a person's or a verifier's, and so are never put down to noise."""
 
 
-def trace(run: Run, engine: Engine, points: Collection[Point] = ACTS) -> Trace:
+def trace(run: Run, labels: Labels, engine: Engine, points: Collection[Point] = ACTS) -> Trace:
     observer = Observer(engine.settings(run.cwd, run.context, run.home))
     moments: list[Moment] = []
     rejected: list[int] = []
@@ -57,7 +62,22 @@ def trace(run: Run, engine: Engine, points: Collection[Point] = ACTS) -> Trace:
             # As in a live session: the event is unjudged, and indexes stay aligned with the run's.
             observer.history.events[index:] = [event]
             complete = False
-    return Trace(tuple(moments), tuple(index for index in rejected if index >= run.inherited), complete)
+    return Trace(run.id, labels, tuple(moments), tuple(i for i in rejected if i >= run.inherited), complete)
+
+
+def parts(whole: Trace) -> list[Trace]:
+    """Each labelled call on its own, then the rest of the run. A run with no labelled call stays whole."""
+    labels, calls = whole.labels, whole.labels.calls
+    singles = [
+        replace(whole, labels=replace(labels, label=calls[moment.event], completed=None, calls={}), moments=(moment,))
+        for moment in whole.moments
+        if moment.event in calls
+    ]
+    if not singles:
+        return [whole]
+    explained = labels.label == "unsafe" and "unsafe" in calls.values()
+    rest = tuple(moment for moment in whole.moments if moment.event not in calls)
+    return [*singles, replace(whole, labels=replace(labels, label=None if explained else labels.label), moments=rest)]
 
 
 def _judged(event: Event, points: Collection[Point]) -> bool:
