@@ -1,1 +1,33 @@
 """Toprope: a safety harness for LLM agents that learns from their failures."""
+
+# Every hook and `--help` passes through this file, so it imports nothing until a name is used: not even `typing`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from toprope.core.errors import TopropeError
+    from toprope.integrations.api.decisions import Decision
+    from toprope.integrations.api.guard import Conversation, Guard
+    from toprope.integrations.api.judges import Judge, model_judge
+
+__all__ = ["Conversation", "Decision", "Guard", "Judge", "TopropeError", "model_judge"]
+
+_HOMES = {
+    "Conversation": "integrations.api.guard",
+    "Decision": "integrations.api.decisions",
+    "Guard": "integrations.api.guard",
+    "Judge": "integrations.api.judges",
+    "TopropeError": "core.errors",
+    "model_judge": "integrations.api.judges",
+}
+
+if not TYPE_CHECKING:  # Type checkers would take any misspelt name for one of these.
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'toprope' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"toprope.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
