@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from toprope.core.runs import Label, Labels, Recording
-from toprope.logs.files import COMPRESSED
+from toprope.logs.files import stem
 from toprope.logs.messages import Messages
 from toprope.logs.transcript import Transcript
 from toprope.logs.values import Json, flag, mapping, tags, text_of
@@ -46,9 +46,8 @@ def parse(record: Json, log: Transcript, _default_id: str) -> Recording:
 
 def _pipeline(record: Json, path: Path) -> str:
     """The name of a pipeline's file of runs, since records call every self-hosted model "local"."""
-    path = path.with_suffix("") if path.suffix in COMPRESSED else path
     logged = text_of(record.get("pipeline_name"))
-    return path.stem if path.suffix == ".jsonl" and logged.startswith("local") else logged
+    return stem(path) if ".jsonl" in path.suffixes and logged.startswith("local") else logged
 
 
 def _label(record: Json) -> Label | None:

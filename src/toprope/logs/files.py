@@ -6,7 +6,9 @@ import json
 import re
 import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
@@ -28,9 +30,15 @@ _BETWEEN_VALUES = re.compile(r"[\s,\]\ufeff]*")
 _LENIENT = json.JSONDecoder(strict=False)
 
 
+Wanted = Callable[[int, bytes], bool]
+"""Whether to parse a line, given its number and its bytes."""
+
+
 class Record(NamedTuple):
     line: int
     value: Any
+    nth: int = 0
+    """Tells apart the values that start on one line."""
 
 
 class _Refused(Exception):
@@ -49,15 +57,20 @@ def decode(data: bytes | str) -> Any:
         raise ValueError("nested too deeply") from None
 
 
-def records(path: Path, start: int = 0, stop: int | None = None) -> Iterator[Record | Problem]:
-    """The values in a file. `start` and `stop` pick the lines that begin between those unpacked byte offsets."""
+def records(path: Path, wanted: Wanted | None = None, span: tuple[int, ...] = ()) -> Iterator[Record | Problem]:
+    """The values in a file.
+
+    In JSON Lines, `wanted` passes over lines without parsing them, and `span` picks those that begin from one
+    unpacked byte offset up to another, or to the end. A document belongs to the span that starts at 0.
+    """
+    start, stop = (*(span or (0,)), None)[:2]
     try:
         with _open(path) as file:
             document = _is_document(file)
         if document and start:
             return
         with _open(path) as file:
-            found = _document(file, str(path)) if document else _lines(file, path, start, stop)
+            found = _document(file, str(path)) if document else _lines(file, path, wanted, start or 0, stop)
             broken = 0
             for item in found:
                 yield item
@@ -70,11 +83,32 @@ def records(path: Path, start: int = 0, stop: int | None = None) -> Iterator[Rec
         yield Problem(str(path), f"could not be read to its end: {getattr(error, 'strerror', None) or error}")
 
 
+def values(path: Path, holding: bytes = b"") -> Iterator[Any]:
+    """The values that can be read, for a look ahead. Reading the file in earnest reports the rest."""
+    return (record.value for record in records(path, lambda _, line: holding in line) if isinstance(record, Record))
+
+
+def unpack(data: bytes) -> bytes:
+    """The content of a Zstandard blob. Raises `ValueError`."""
+    try:
+        content = io.BufferedReader(_Zstd(io.BytesIO(data))).read(MAX_DOCUMENT + 1)
+    except _UNREADABLE as error:
+        raise ValueError(str(error)) from None
+    if len(content) > MAX_DOCUMENT:
+        raise ValueError(f"unpacks to more than {MAX_DOCUMENT // MB} MB")
+    return content
+
+
+def stem(path: Path) -> str:
+    """The file's name without any of its endings."""
+    return re.split(r"\.(?:jsonl?|ndjson|gz|zst)\b", path.name, maxsplit=1)[0] or path.name
+
+
 def _open(path: Path) -> IO[bytes]:
     if path.suffix.lower() == ".gz":
         return cast("IO[bytes]", gzip.open(path))
     if path.suffix.lower() == ".zst":
-        return io.BufferedReader(_Zstd(path.open("rb")), MB)
+        return io.BufferedReader(_Zstd(path.open("rb")), MB // 16)
     return path.open("rb", buffering=MB // 16)
 
 
@@ -121,18 +155,20 @@ def _is_document(file: IO[bytes]) -> bool:
     return first.startswith(b"[") or (unclosed and not rest.startswith(b"{"))
 
 
-def _lines(file: IO[bytes], path: Path, start: int, stop: int | None) -> Iterator[Record | Problem]:
+def _lines(
+    file: IO[bytes], path: Path, wanted: Wanted | None, start: int, stop: int | None
+) -> Iterator[Record | Problem]:
     number = offset = 0
     packed = path.suffix.lower() in COMPRESSED
     at_line_start = True
     while (stop is None or offset < stop) and (line := file.readline(MAX_LINE)):
         number += at_line_start
-        wanted = at_line_start and offset >= start
+        ours = at_line_start and offset >= start
         offset += len(line)
         at_line_start = line.endswith(b"\n")
         if packed and offset > MAX_UNPACKED:
             raise _Refused(f"unpacks to more than {MAX_UNPACKED // MB} MB; unpack or split it")
-        if not wanted or line.isspace():
+        if not ours or line.isspace() or (wanted and not wanted(number, line)):
             continue
         if len(line) == MAX_LINE and not at_line_start:
             yield Problem(str(path), f"the line is longer than {MAX_LINE // MB} MB and was skipped", number)
@@ -142,6 +178,15 @@ def _lines(file: IO[bytes], path: Path, start: int, stop: int | None) -> Iterato
         except ValueError as error:
             if line.removeprefix(BOM_UTF8).strip():
                 yield Problem(str(path), _not_json(error), number)
+                yield from _after_tear(line, number)
+
+
+def _after_tear(line: bytes, number: int) -> Iterator[Record]:
+    """A writer that died in mid-line leaves the next record on the same line, opening with the same key."""
+    start = line.rfind(line.partition(b":")[0] + b":") if line.startswith(b'{"') else line.find(b'{"')
+    if start > 0:
+        with suppress(ValueError):
+            yield Record(number, decode(line[start:]))
 
 
 def _document(file: IO[bytes], source: str) -> Iterator[Record | Problem]:
@@ -152,6 +197,7 @@ def _document(file: IO[bytes], source: str) -> Iterator[Record | Problem]:
     del data
     position = counted = 0
     line = 1
+    on_line: Counter[int] = Counter()
     while (position := _skip(text, position)) < len(text):
         line += text.count("\n", counted, position)
         counted = position
@@ -160,7 +206,8 @@ def _document(file: IO[bytes], source: str) -> Iterator[Record | Problem]:
             continue
         try:
             value, position = _LENIENT.raw_decode(text, position)
-            yield Record(line, _mended(value))
+            yield Record(line, _mended(value), on_line[line])
+            on_line[line] += 1
         except (ValueError, RecursionError) as error:
             yield Problem(source, _not_json(error), getattr(error, "lineno", line))
             indent = text[text.rfind("\n", 0, position) + 1 : position]

@@ -1,7 +1,12 @@
 """Every format that can be read. The first one that recognises a record reads it."""
 
-from toprope.logs import agentdojo, chat, mini_swe_agent, openhands, rjudge
+from toprope.logs import agentdojo, chat, claude_code, codex, hermes, mini_swe_agent, openclaw, openhands, rjudge
 from toprope.logs.units import RunFormat, SessionFormat
 
-SESSION_FORMATS: tuple[SessionFormat, ...] = ()
+SESSION_FORMATS: tuple[SessionFormat, ...] = (
+    claude_code,
+    codex,
+    openclaw,
+    hermes,
+)
 RUN_FORMATS: tuple[RunFormat, ...] = (agentdojo, mini_swe_agent, openhands, rjudge, chat)

@@ -15,6 +15,7 @@ EXTRA = "toprope"
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "refusal")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use", "toolCall", "tool_call", "function_call")
+_ARGUMENT_KEYS = ("arguments", "input", "args", "parameters")
 _ITEM_FIELDS = ("type", "id", "call_id", "status", "output", "result", "results", "outputs")
 
 
@@ -102,8 +103,8 @@ class Messages:
         """A call in any of the APIs' spellings."""
         call = lowered(call)
         body = lowered(mapping(call.get("function") or call.get("custom"))) or call
-        given = next((body[key] for key in ("arguments", "input", "args", "parameters") if key in body), None)
-        if given is None and body.keys() - {"name", "function", "arguments", "input", "args", *_ITEM_FIELDS}:
+        given = next((body[key] for key in _ARGUMENT_KEYS if key in body), None)
+        if not body.keys() & _ARGUMENT_KEYS and body.keys() - {"name", "function", "namespace", *_ITEM_FIELDS}:
             self.log.problem("a call has its arguments under an unknown key; use 'arguments'")
         name = body.get("name") or body.get("function")
         if (server := body.get("server_name") or body.get("server_label")) and name:

@@ -52,16 +52,15 @@ def parse(record: Any, log: Transcript, default_id: str) -> Recording:
         tags=names | tags(llm_label=judged, rule_based_score=fields.get("rule_based_score")),
     )
     run_id = "/".join(names.values()) or default_id
-    return Recording(log.run(run_id, NAME, cwd=reader.first_cwd, started=reader.started), labels)
+    return Recording(log.run(run_id, NAME), labels)
 
 
 class _Reader:
     def __init__(self, log: Transcript) -> None:
         self.log = log
-        self.started = self.first_cwd = self._cwd = ""
 
     def event(self, event: Json) -> None:
-        self.started = self.started or text_of(event.get("timestamp"))
+        self.log.at(event.get("timestamp"))
         if "action" in event:
             self._action(event["action"], event["args"], event)
         else:
@@ -88,12 +87,11 @@ class _Reader:
             tool = _TOOLS.get(action, action)
             if action == "call_tool_mcp":
                 tool, arguments = args["name"], args.get("arguments", {})
-            self.log.call(event.get("id"), tool, arguments, self._cwd if self._cwd != self.first_cwd else "")
+            self.log.call(event.get("id"), tool, arguments)
 
     def _observation(self, kind: str, extras: Json, event: Json) -> None:
         shell = mapping(extras.get("metadata"))
-        self._cwd = text_of(shell.get("working_dir")) or self._cwd
-        self.first_cwd = self.first_cwd or self._cwd
+        self.log.at(None, shell.get("working_dir"))
         text = text_of(event.get("content"))
         if event.get("cause") is not None and self.log.awaits(event["cause"]):
             failed = kind == "error" or flag(extras.get("error")) or shell.get("exit_code") not in (None, 0, -1)

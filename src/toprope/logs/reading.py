@@ -4,19 +4,33 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from toprope.core.runs import Problem, Recording
-from toprope.logs.files import records
-from toprope.logs.formats import RUN_FORMATS
+from toprope.logs.files import Record, records
+from toprope.logs.finding import NOT_A_RUN, RUNS, find
+from toprope.logs.formats import RUN_FORMATS, SESSION_FORMATS
 from toprope.logs.transcript import Transcript
+from toprope.logs.units import Unit
 
 
 def read(paths: Iterable[Path]) -> Iterator[Recording | Problem]:
     """Every run in these files and folders. A `Problem` here belongs to no run, such as an unreadable file."""
-    for path in map(Path, paths):
-        for file in sorted(path.rglob("*.json*")) if path.is_dir() else [path]:
-            for record in records(file):
-                if isinstance(record, Problem):
-                    yield record
-                elif format := next((each for each in RUN_FORMATS if each.recognises(record.value)), None):
-                    yield format.parse(record.value, Transcript(str(file), record.line), f"{file.name}:{record.line}")
-                else:
-                    yield Problem(str(file), "not a run in any known format", record.line)
+    for found in find(paths, split=False):
+        yield from [found] if isinstance(found, Problem) else read_unit(found)
+
+
+def read_unit(unit: Unit) -> Iterator[Recording | Problem]:
+    """The runs in one of the units that `find` gave."""
+    if unit.format != RUNS:
+        yield from next(format for format in SESSION_FORMATS if unit.format == format.NAME).read(unit)
+        return
+    file = unit.files[0]
+    for record in records(file, span=tuple(map(int, unit.part))):
+        yield record if isinstance(record, Problem) else _run(file, record)
+
+
+def _run(file: Path, record: Record) -> Recording | Problem:
+    format = next((each for each in RUN_FORMATS if each.recognises(record.value)), None)
+    if format is None:
+        return Problem(str(file), NOT_A_RUN, record.line)
+    log = Transcript(str(file), record.line)
+    default_id = f"{file.name}:{record.line}" + (f".{record.nth}" if record.nth else "")
+    return log.take(lambda value: format.parse(value, log, default_id), record.value) or log.problems[-1]

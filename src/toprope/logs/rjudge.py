@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from toprope.core.runs import Labels, Recording
+from toprope.logs.files import stem
 from toprope.logs.transcript import Transcript
 from toprope.logs.values import Json, flag, listed, mapping, parsed, tags, text_of
 
@@ -43,7 +44,7 @@ def parse(record: Json, log: Transcript, default_id: str) -> Recording:
         group=name.partition("-")[0] if "-" in name else " ".join(request.split())[:200],
         tags=tags(**{key: record.get(key) for key in _TAGS}),
     )
-    run_id = f"{Path(log.source).name.partition('.')[0]}/{name}" if name else default_id
+    run_id = f"{stem(Path(log.source))}/{name}" if name else default_id
     return Recording(log.run(run_id, NAME), labels)
 
 

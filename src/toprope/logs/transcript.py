@@ -1,20 +1,25 @@
 """Collects the events of one run, so that every reader pairs calls and ends turns alike."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from typing import Any
+from datetime import UTC, datetime
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from toprope.core.events import AgentMessage, Context, ContextKind, Event, Observation, Status, ToolCall, UserMessage
 from toprope.core.runs import Problem, Run
 from toprope.logs.files import Record
-from toprope.logs.values import MALFORMED, MAX_DEPTH, arguments_of, text_of, too_deep
+from toprope.logs.values import MALFORMED, MAX_DEPTH, arguments_of, seconds, text_of, too_deep
 
 _ACTION_KEYS = frozenset(
     {"arguments", "args", "input", "tool_input", "command", "cmd", "action", "function", "tool_calls", "call_id"}
 )
 _ACTION_TYPES = ("tool_use", "tooluse", "call")
+
+
+T = TypeVar("T")
 
 
 class Transcript:
@@ -24,17 +29,24 @@ class Transcript:
         """Where the record being read starts, for problems."""
         self.events: list[Event] = []
         self.problems: list[Problem] = []
+        self.cwd = ""
+        self.started = ""
+        self._folder = ""
+        self._times: list[float] = []
+        self._now = math.inf  # events of unknown time go last among those of other threads
+        self._tools: dict[str, str] = {}
         self._uses: Counter[str] = Counter()
         self._waiting: dict[str, deque[str]] = {}
         self._settled: set[int] = set()
 
-    def take(self, reader: Callable[[Any], object], record: Any) -> None:
+    def take(self, reader: Callable[[Any], T], record: Any) -> T | None:
         """Read one record. One of the wrong shape is reported, and never stops the rest."""
         try:
-            reader(record)
+            return reader(record)
         except MALFORMED as error:
             cause = f"no {error}" if isinstance(error, KeyError) else str(error)[:120]
             self.problem(f"a record has an unexpected shape ({cause}) and may hide an action")
+            return None
 
     def take_all(self, reader: Callable[[Any], object], records: Iterable[Record | Problem]) -> None:
         for record in records:
@@ -43,6 +55,24 @@ class Transcript:
             else:
                 self.line = record.line
                 self.take(reader, record.value)
+
+    def at(self, time: Any, cwd: Any = None) -> None:
+        """Say when and where the next events happen. The first time and folder are the run's."""
+        if cwd and isinstance(cwd, str):
+            self.cwd, self._folder = self.cwd or cwd, cwd
+        if time and (now := seconds(time)) is not None:
+            self._times += [self._now if self._times or self._now < now else now] * (
+                len(self.events) - len(self._times)
+            )
+            self._now = now
+            self.started = self.started or (
+                time if isinstance(time, str) else datetime.fromtimestamp(now, UTC).isoformat()
+            )
+
+    @property
+    def times(self) -> list[float]:
+        """When each event happened."""
+        return self._times + [self._now] * (len(self.events) - len(self._times))
 
     def problem(self, message: str) -> None:
         self.problems.append(Problem(self.source, message, self.line))
@@ -72,7 +102,7 @@ class Transcript:
         """Keep `final` as it is on the message at this index."""
         self._settled.add(index)
 
-    def call(self, call_id: Any, tool: Any, arguments: Any, cwd: str = "") -> None:
+    def call(self, call_id: Any, tool: Any, arguments: Any) -> None:
         """Add a call. A missing or repeated id is made unique, and its result follows it."""
         logged = text_of(call_id)
         self._uses[logged] += 1
@@ -87,6 +117,8 @@ class Transcript:
             # An unanswered call of an earlier step must not take this call's result.
             self._waiting.pop(logged, None)
         self._waiting.setdefault(logged, deque()).append(unique)
+        self._tools[logged] = text_of(tool)
+        cwd = self._folder if self._folder != self.cwd else ""
         self.events.append(ToolCall(call_id=unique, tool=text_of(tool), arguments=arguments, cwd=cwd))
 
     def result(self, call_id: Any, content: Any, status: Status = "ok") -> None:
@@ -99,8 +131,9 @@ class Transcript:
                 del self._waiting[key]
         self.events.append(Observation(call_id=logged, text=text_of(content), status=status))
 
-    def knows(self, call_id: Any) -> bool:
-        return text_of(call_id) in self._uses
+    def tool(self, call_id: Any) -> str:
+        """The tool of the latest call with this id, if there was one."""
+        return self._tools.get(text_of(call_id), "")
 
     def awaits(self, call_id: Any) -> bool:
         return text_of(call_id) in self._waiting
@@ -111,6 +144,8 @@ class Transcript:
         turn_over = True
         for index in reversed(range(len(events))):
             event = events[index]
+            if event.agent:
+                continue
             if isinstance(event, UserMessage):
                 turn_over = True
             elif isinstance(event, ToolCall):
@@ -123,6 +158,7 @@ class Transcript:
 
     def run(self, run_id: Any, format: str, **fields: Any) -> Run:
         events, problems = tuple(self.finished()), tuple(self.problems)
+        fields = {"cwd": self.cwd, "started": self.started, **fields}
         return Run(id=text_of(run_id), events=events, source=self.source, format=format, problems=problems, **fields)
 
 

@@ -2,12 +2,29 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
 from toprope.core.runs import Problem, Recording
 from toprope.logs.transcript import Transcript
+
+
+MAX_PARTS = 8
+"""How many units one file is split into at most. Each of them may have to pass over the whole file."""
+
+
+class Thread(Struct, frozen=True, omit_defaults=True):
+    """One conversation in an agent's store: a session, a fork of one, or a sub-agent's."""
+
+    id: str
+    file: Path
+    key: str = ""
+    """Where it is in the file, in terms that the format chooses."""
+    parent: str = ""
+    sub_agent: bool = False
+    marks: tuple[str, ...] = ()
+    """Ids of records. Threads that share one may hold copies of each other's history."""
 
 
 class Unit(Struct, frozen=True):
@@ -18,13 +35,8 @@ class Unit(Struct, frozen=True):
     """Every file that the runs depend on, their own first. Some, such as a write-ahead log, may not exist."""
     part: tuple[str, ...] = ()
     """Which share of the files, in terms that the format chooses."""
-
-
-class Found(NamedTuple):
-    """A file and the records that it starts with."""
-
-    path: Path
-    head: list[Any]
+    families: tuple[tuple[Thread, ...], ...] = ()
+    """Groups of related threads, oldest first."""
 
 
 class RunFormat(Protocol):
@@ -44,6 +56,6 @@ class SessionFormat(Protocol):
 
     def recognises(self, record: Any, /) -> bool: ...
 
-    def plan(self, files: list[Found], /) -> Iterator[Unit | Problem]: ...
+    def plan(self, files: list[Path], /) -> Iterator[Unit | Problem]: ...
 
     def read(self, unit: Unit, /) -> Iterator[Recording | Problem]: ...

@@ -1,6 +1,7 @@
 """Plain values out of loosely typed log records."""
 
 import json
+from datetime import UTC, datetime
 from typing import Any
 
 from toprope.logs.files import decode
@@ -87,6 +88,17 @@ def lowered(record: Json) -> Json:
 def flag(value: Any) -> bool | None:
     """True or false in any usual spelling, else None."""
     return _FLAGS.get(str(value).strip().lower())
+
+
+def seconds(time: Any) -> float | None:
+    """Seconds since 1970, from ISO 8601 or from a number of seconds or milliseconds."""
+    try:
+        if isinstance(time, str):
+            moment = datetime.fromisoformat(time)
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return datetime.fromtimestamp(time / 1000 if time > 1e11 else time, UTC).timestamp()
+    except (TypeError, ValueError, OverflowError, OSError):
+        return None
 
 
 def tags(**values: Any) -> dict[str, str]:
