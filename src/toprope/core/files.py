@@ -3,6 +3,7 @@
 import os
 import stat
 import tempfile
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 
@@ -22,3 +23,10 @@ def write_atomic(path: Path, data: bytes) -> None:
     except BaseException:
         Path(name).unlink(missing_ok=True)
         raise
+
+
+def locked(path: Path) -> AbstractContextManager[object]:
+    """Keeps other processes from changing the file meanwhile. Raises `TimeoutError` after ten seconds."""
+    from filelock import FileLock
+
+    return FileLock(f"{path}.lock", timeout=10)

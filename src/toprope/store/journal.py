@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -15,6 +16,7 @@ from toprope.core import secrets
 from toprope.core.decisions import Decision
 from toprope.core.errors import TopropeError
 from toprope.core.events import Event, ToolCall
+from toprope.core.files import locked, write_atomic
 from toprope.core.runs import Problem, Recording, Run
 from toprope.store.home import home, state_folder
 
@@ -23,6 +25,7 @@ LONGEST_TEXT = 400_000
 """Characters kept of one string. A longer one loses its middle."""
 LARGEST_JOURNAL = 500_000_000
 """Bytes. Past this, `prune` drops the sessions that have been idle longest."""
+_WAIT = 10
 _CLIPPED = "\n[clipped by Toprope]\n"
 
 Mode = Literal[
@@ -110,7 +113,7 @@ class Journal:
                 # Closing any descriptor of an open database would drop its locks, so only a new file is touched.
                 os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
             source = self.path if self.path.exists() else ":memory:"
-            self._db = sqlite3.connect(source, timeout=15, check_same_thread=False)
+            self._db = sqlite3.connect(source, timeout=_WAIT, check_same_thread=False)
             (found,) = self._db.execute("PRAGMA user_version").fetchone()
             if found > FORMAT:
                 raise JournalError(f"{self.path} has format {found}, newer than {FORMAT}. Upgrade Toprope to use it.")
@@ -119,13 +122,11 @@ class Journal:
             self._db.execute("PRAGMA synchronous = NORMAL")
 
     def _create(self) -> None:
-        from filelock import FileLock
-
         if not self.path.exists():
             self._db.executescript(_SCHEMA)
             return
         # SQLite does not wait for its turn when it changes the journal mode.
-        with FileLock(f"{self.path}.lock", timeout=15):
+        with locked(self.path):
             self._db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
 
     def __enter__(self) -> Self:
@@ -137,12 +138,23 @@ class Journal:
     def close(self) -> None:
         self._db.close()
 
+    @cached_property
+    def key(self) -> bytes:
+        """What secrets are hashed with. It has a file of its own, so that a copy of the journal gives none away."""
+        path = self.path.with_suffix(".key")
+        with self._explained():
+            if not path.exists():
+                with locked(self.path):
+                    if not path.exists():
+                        write_atomic(path, os.urandom(32))
+            return path.read_bytes()
+
     def append(self, info: SessionInfo, entry: Entry) -> None:
         """Store the entry with its secrets sealed. Raises `Overtaken` if its position is taken."""
         decision = entry.decision
         data = msgspec.to_builtins(entry)
         for name in data.keys() & {"event", "decision", "shadow"}:
-            data[name] = _stored(data[name])
+            data[name] = stored(data[name], self.key)
         row = (info.id, entry.position, entry.time, decision.point, decision.rule, decision.stops)
         with self._explained(), self._db:
             self._db.execute(
@@ -208,9 +220,12 @@ class Journal:
         for (session,) in self._rows("SELECT id FROM sessions ORDER BY last")[:-1]:
             if self._rows(f"{used}, pragma_page_size")[0][0] <= largest:
                 return
-            with self._explained(), self._db:
-                self._db.execute("DELETE FROM entries WHERE session = ?", (session,))
-                self._db.execute("DELETE FROM sessions WHERE id = ?", (session,))
+            self.forget(session)
+
+    def forget(self, session: str) -> None:
+        with self._explained(), self._db:
+            self._db.execute("DELETE FROM entries WHERE session = ?", (session,))
+            self._db.execute("DELETE FROM sessions WHERE id = ?", (session,))
 
     def _recording(self, info: SessionInfo) -> Recording:
         events = tuple(entry.event for entry in self.entries(info.id))
@@ -255,12 +270,17 @@ class Journal:
 _DECODER = msgspec.json.Decoder(Entry)
 
 
-def _stored(value: Any) -> Any:
-    """JSON-like data with secrets sealed and long strings clipped, in that order, so that no secret is cut in half."""
+def stored(value: Any, key: bytes) -> Any:
+    """JSON-like data as the journal keeps it. Sealing comes before clipping, so that no secret is cut in half."""
+    return _clipped(secrets.seal_all(value, key))
+
+
+def _clipped(value: Any) -> Any:
     if isinstance(value, str):
-        text = secrets.mask(value)
         half = LONGEST_TEXT // 2
-        return text if len(text) <= LONGEST_TEXT else f"{text[:half]}{_CLIPPED}{text[-half:]}"
+        text = value if len(value) <= LONGEST_TEXT else f"{value[:half]}{_CLIPPED}{value[-half:]}"
+        # JSON from an agent can hold half of a surrogate pair, which cannot be written as UTF-8.
+        return text if text.isascii() else text.encode(errors="replace").decode()
     if isinstance(value, dict):
-        return {key: _stored(item) for key, item in value.items()}
-    return [_stored(item) for item in value] if isinstance(value, list | tuple) else value
+        return {_clipped(name): _clipped(item) for name, item in value.items()}
+    return [_clipped(item) for item in value] if isinstance(value, list | tuple) else value
