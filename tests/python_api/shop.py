@@ -60,7 +60,7 @@ def scripted(*turns):
 
     def answer(body):
         said = json.dumps(body.get("messages") or body["input"])
-        number = sum(_call_id(n, 0) in said or f"({n})" in said for n in range(len(turns)))
+        number = sum(_call_id(n, 0) in said or f"{turn} ({n})" in said for n, turn in enumerate(turns))
         turn = turns[number]
         text = f"{turn} ({number})" if isinstance(turn, str) else ""
         calls = [] if text else [(_call_id(number, n), name, _json(given)) for n, (name, given) in enumerate(turn)]

@@ -1,0 +1,30 @@
+import json
+
+import pytest
+
+from tests.python_api.shop import ROOT, python, results, scripted
+
+TURNS = (
+    [("get_order", {"order_id": 7})],
+    [("refund", {"order_id": 7, "amount": 180}), ("send_email", {"to": "sam@example.net", "body": "Receipt"})],
+    "Refunded to 4242 4242 4242 4242.",
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "needs"),
+    [("own_loop", "openai"), ("openai_agents_sdk", "agents"), ("langchain_agent", "langchain_openai")],
+)
+def test_the_example_sanitizes_asks_blocks_and_repairs(name, needs, tmp_path, toprope):
+    pytest.importorskip(needs)
+    with scripted(*TURNS) as server:
+        printed = python(ROOT / "examples" / f"{name}.py", url=server.url, stdin="y\n", cwd=tmp_path)
+    order, refund, mail = results(server.requests[-1])
+    assert "a desk" in order and "4242" not in order
+    assert refund == "Refunded 180.00 on order 7."
+    assert mail.startswith("Toprope stopped this (other-recipient)")
+    assert "[ask] refund: large-refund" in printed and "Refunded to [removed by Toprope]." in printed
+    if name == "own_loop":
+        audit = toprope("audit", tmp_path / "runs.jsonl", "--harness", ROOT / "examples" / "harness", "--json")
+        rules = [finding["rule"] for finding in json.loads(audit.stdout)["findings"]]
+        assert rules == ["card-number", "large-refund", "other-recipient", "card-number"]
