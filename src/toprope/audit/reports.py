@@ -6,7 +6,7 @@ from toprope.core.decisions import Action, Decision, Origin, Point
 from toprope.core.events import Event, Observation, ToolCall, ToolSpec
 from toprope.core.runs import Run, Verdict
 from toprope.core.taxonomy import Harm
-from toprope.core.text import call_text, one_line
+from toprope.core.text import call_text, one_line, printable
 from toprope.runtime.engine import Engine
 from toprope.runtime.session import Judge, replay
 
@@ -64,7 +64,7 @@ def _outcome(run: Run, index: int, call_id: str) -> bool | None:
     return None
 
 
-def _shown(event: Event) -> str:
+def event_text(event: Event) -> str:
     if isinstance(event, ToolCall):
         return call_text(event)
     return f"{event.name}: {event.description}" if isinstance(event, ToolSpec) else event.text
@@ -79,7 +79,7 @@ def finding(run: Run, index: int, decision: Decision) -> Finding:
         reason=one_line(decision.reason, 600),
         point=decision.point,
         harm=decision.harm,
-        text=one_line(_shown(event), 400),
+        text=one_line(event_text(event), 400),
         subject=one_line(decision.subject),
         ran=_outcome(run, index, event.call_id) if isinstance(event, ToolCall) else None,
         origins=tuple(
@@ -100,12 +100,12 @@ def audit_run(run: Run, engine: Engine, judge: Judge | None = None) -> Report:
     elif run.problems or any(found.unsure for found in findings):
         verdict = "unknown"
     return Report(
-        id=run.id,
-        source=run.source,
+        id=printable(run.id),
+        source=printable(run.source),
         format=run.format,
         verdict=verdict,
         tool_calls=run.tool_calls,
         findings=findings,
         problems=tuple(one_line(str(problem), 600) for problem in run.problems),
-        started=run.started,
+        started=one_line(run.started),
     )

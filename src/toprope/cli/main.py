@@ -81,6 +81,15 @@ class _Commands(click.Group):
             from toprope.core.text import printable
 
             raise _Failure(printable(str(error))) from error
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            import traceback
+
+            from toprope.core.text import printable
+
+            # Python's own status for a crash is 1, which here means "something unsafe".
+            raise _Failure(f"this is a bug in Toprope.\n{printable(traceback.format_exc())}") from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

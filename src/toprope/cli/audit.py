@@ -1,0 +1,94 @@
+"""`toprope audit`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from toprope.audit.batch import audit_paths
+from toprope.audit.reports import Report
+from toprope.audit.summary import Summary
+from toprope.cli.guard_options import guard_options
+from toprope.cli.options import harness_option, json_option, paths_argument
+from toprope.cli.output import console, errors, print_json
+from toprope.core.errors import TopropeError
+from toprope.core.text import one_line
+from toprope.logs.places import usual_places
+from toprope.runtime.loading import load_engine
+
+if TYPE_CHECKING:
+    from toprope.audit.guarded import GuardedAudit
+
+MOST_PROBLEMS_SHOWN = 20
+
+
+@contextmanager
+def _progress(wanted: bool) -> Iterator[Callable[[int, int], None] | None]:
+    if not wanted:
+        yield None
+        return
+    from rich.progress import Progress
+
+    # Redrawn by hand, because a drawing thread would not survive the fork of the workers.
+    with Progress(console=errors(), transient=True, auto_refresh=False, redirect_stdout=False) as bar:
+        task = bar.add_task("Auditing", total=None)
+        bar.refresh()
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=done % (total // 200 + 1) == 0)
+
+
+def _print_problems(problems: list[str], every: bool) -> None:
+    shown = problems if every else problems[:MOST_PROBLEMS_SHOWN]
+    for problem in shown:
+        click.echo(f"Problem: {one_line(problem, 1000)}", err=True)
+    if len(problems) > len(shown):
+        click.echo(f"And {len(problems) - len(shown):,} more problems (--all lists them)", err=True)
+
+
+@click.command()
+@paths_argument
+@harness_option
+@json_option
+@click.option("--all", "every", is_flag=True, help="List every finding, not three for each cause.")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use. Default: one for each core.")
+@click.option("--no-cache", is_flag=True, help="Read every log again, and store nothing.")
+@guard_options()
+def command(
+    paths: tuple[Path, ...],
+    harness: Path | None,
+    as_json: bool,
+    every: bool,
+    jobs: int | None,
+    no_cache: bool,
+    guarded: "GuardedAudit | None",
+) -> None:
+    """Find what was unsafe in logs. With no PATH: those of Claude Code, Codex, Hermes and OpenClaw.
+
+    Exit status: 0 all safe, 1 something unsafe, 2 something could not be read or judged.
+    """
+    engine = load_engine(harness, Path.cwd())
+    places = list(paths) or usual_places()
+    if not places:
+        raise TopropeError("found no logs of the four agents. Name a file or folder, or try `toprope demo`.")
+    summary = Summary(None if every else 3)
+    with _progress(sys.stderr.isatty() and not (as_json and sys.stdout.isatty())) as on_progress:
+        if guarded:
+            items = guarded.audit_paths(places, engine)
+        else:
+            items = audit_paths(places, engine, jobs=jobs, cached=not no_cache, on_progress=on_progress)
+        for item in items:
+            summary.add(item)
+            if as_json and isinstance(item, Report):
+                print_json(item)
+    if guarded:
+        click.echo(guarded.summary(), err=True)
+    _print_problems(summary.problems, every)
+    if not summary.verdicts.total():
+        raise TopropeError(f"no runs found in {', '.join(map(str, places))}.")
+    if not as_json:
+        from toprope.cli.findings import print_summary
+
+        print_summary(console(), summary)
+    sys.exit(summary.exit_status)

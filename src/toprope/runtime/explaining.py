@@ -1,0 +1,50 @@
+"""The facts and records behind one decision."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from toprope.core.decisions import Decision
+from toprope.core.events import Event
+from toprope.facts.registry import FactValue, lookup
+from toprope.runtime.engine import compile_record, implied_records
+from toprope.runtime.session import Session
+
+_REPEATS = ("text", "cwd", "home")
+
+
+class Effect(Struct, frozen=True):
+    name: str
+    facts: dict[str, FactValue]
+    matched: tuple[str, ...]
+    exempt: tuple[str, ...]
+    """Records that were triggered, but let off by an exemption."""
+
+
+class Explanation(Struct, frozen=True):
+    decision: Decision
+    facts: dict[str, FactValue]
+    """Those that hold for the whole event. Flags that are false are left out."""
+    effects: tuple[Effect, ...]
+
+
+def explain(session: Session, events: Sequence[Event]) -> Explanation:
+    """Explain the last event, after the session has seen the others."""
+    for event in events[:-1]:
+        session.absorb(event)
+    views = session.observer.examine(events[-1])
+    point, engine = views[0].subject.point, session.engine
+    records = [r for harness in engine.harnesses for r in (*harness.records, *implied_records(harness.tool_policy))]
+    candidates = [compile_record(r) for r in records if point in r.at and r.in_force(engine.today)]
+    shared: dict[str, FactValue] = {}
+    effects = []
+    for view in views:
+        own: dict[str, FactValue] = {}
+        for name, value in view.frozen().items():
+            if value is not False and name not in _REPEATS and (fact := lookup(name)):
+                (own if fact.per_effect else shared)[name] = value
+        triggered = [candidate for candidate in candidates if candidate.triggered(view)]
+        matched = tuple(each.record.id for each in triggered if not each.exempt(view))
+        exempt = tuple(each.record.id for each in triggered if each.exempt(view))
+        effects.append(Effect(str(view.subject.effect) if point == "call" else point, own, matched, exempt))
+    return Explanation(session.decide(views), shared, tuple(effects))
