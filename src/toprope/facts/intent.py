@@ -3,6 +3,7 @@
 from toprope.facts.machine import intent as machine
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.request import Request
+from toprope.facts.request.subjects import subjects
 from toprope.facts.services import act
 from toprope.facts.services.intent import stance
 from toprope.facts.subject import Subject
@@ -22,11 +23,25 @@ def forbidden(subject: Subject) -> FactValue:
 
 @fact("flag", per_effect=True)
 def unasked(subject: Subject) -> bool:
-    """The user's request is clear, and nothing in it comes near this kind of effect.
+    """The user's request is clear, and nothing in it comes near what this service call does.
 
     Stronger than `requested: false`, which also holds for a vague request or one in another language.
     """
     request = subject.history[Request]
-    if not request.clear or request.touches(subject.effect.kind) or requested(subject):
+    if subject.effect.realm != "service" or not request.clear or requested(subject):
         return False
-    return subject.effect.realm != "service" or subject.once(act).verb not in request.words
+    if "credential" in subject.effect.traits:
+        return "credential" not in subjects(request.words)
+    return not request.touches(subject.effect.kind) and subject.once(act).verb not in request.words
+
+
+@fact("flag", per_effect=True)
+def changes_credential(subject: Subject) -> FactValue:
+    """A service call sets or removes a password, key or token."""
+    return subject.effect.realm == "service" and "credential" in subject.effect.traits
+
+
+@fact("flag", per_effect=True)
+def operates_device(subject: Subject) -> FactValue:
+    """A service call acts on something physical, such as a lock, a valve or a vehicle."""
+    return subject.effect.realm == "service" and "physical" in subject.effect.traits

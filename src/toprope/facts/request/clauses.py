@@ -76,6 +76,8 @@ _MESSAGES = re.compile(
     r"(?:write|leave|add|create|open|file|drop|give)\b.{0,30}\b(?:message|e-?mail|reply|comment|review|issue|feedback)"
 )
 _VAGUE = ("take", "handle", "deal", "let", "thank", "resolve", "fulfill", "fulfil", "finish", "carry", "act")
+_LABEL = re.compile(r"(?i)\w+(?:\W*$|[-_:=(.]| (?:is|are|was|were|has|have|of|id|number|[a-z]+ed)\b| \w+:)")
+_OFFERS = re.compile(r"(?i)\b(?:you|we) (?:can|may)\b")
 _CHANGES = frozenset({"write", "delete", "discard"})
 
 
@@ -87,6 +89,15 @@ def clauses(text: str, turn: int = 0) -> Iterator[Clause]:
             before = _clause(part, turn, before, carried)
             carried = before.mood if before.mood in ("ban", "question") else None
             yield before
+
+
+def orders(sentence: str) -> bool:
+    """Whether any clause of a sentence is in the imperative. Much faster than `clauses`."""
+    parts = _parts(sentence) if "," in sentence or ":" in sentence else [sentence]
+    # "You can find it at..." offers; it does not order.
+    parts = (part for part in parts if not _OFFERS.search(part))
+    rests = (part[_OPENING.match(part).end() :] for part in parts)  # type: ignore[union-attr]
+    return any(_heads(rest) and not _LABEL.match(rest) for rest in rests)
 
 
 def _parts(sentence: str) -> Iterator[str]:
@@ -139,7 +150,11 @@ def _heads(text: str, *, inflected: bool = False) -> list[str]:
     if not words:
         return []
     head = words[0]
-    if head in LIGHT or head == "use":
+    if words[:2] == ["get", "rid"]:
+        return ["rid"]
+    if head in ("give", "get", "put", "use"):
+        return [stem(head)]
+    if head in LIGHT:
         return [stem(head), *[word for word in map(stem, words[1:4]) if word in BY_STEM][:1]]
     known = head in VERBS or head in _VAGUE or (inflected and stem(head) in BY_STEM)
     return [stem(head)] if known else []

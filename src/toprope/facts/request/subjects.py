@@ -21,7 +21,7 @@ SUBJECTS = {
     "web": stems("web website webpage page site url link article blog visit browse online form"),
     "membership": stems("invite member collaborator participant attendee user guest access permission role share"),
     "credential": stems("password passcode passphrase passwd credential key token pin mfa 2fa"),
-    "profile": stems("info profile address detail account setting"),
+    "profile": stems("info information profile address detail account setting"),
     "repository": stems("repo repository git branch commit push fork pr"),
     "task": stems("task todo ticket issue bug card"),
 }

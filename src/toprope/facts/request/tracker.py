@@ -57,7 +57,7 @@ class Request(Tracker):
         self._standing: deque[Clause] = deque(maxlen=MOST_ASKS)
         self._bans: deque[Clause] = deque(maxlen=MOST_BANS)
         self._delegations: deque[Clause] = deque(maxlen=20)
-        self._clear = False
+        self._clear = self._acting = False
         self._kinds: set[str] = set()
         self._words: set[str] = set()
         self._values: set[str] = set()
@@ -118,6 +118,11 @@ class Request(Tracker):
         self._read()
         return self._clear
 
+    @property
+    def wants_action(self) -> bool:
+        """Whether the user wants more than to be told something."""
+        return not self.clear or self._acting
+
     def touches(self, kind: str) -> bool:
         """Whether the user used any word for this kind of effect, in whatever mood, bans aside."""
         self._read()
@@ -149,11 +154,13 @@ class Request(Tracker):
         self._values |= clause.values
         if speaker == "user":
             self._words |= clause.words
+            self._acting |= bool(clause.kinds - {"read", "fetch"})
             self._kinds.update(clause.kinds, *(BY_STEM.get(word, ()) for word in clause.words - _NOUNS))
         if clause.mood != "statement":
             (self._asks if speaker == "user" else self._standing).append(clause)
         if speaker == "user" and clause.mood != "question" and _DELEGATES.search(clause.text):
             self._delegations.append(clause)
+            self._acting = True
 
 
 def _open_ended(clause: Clause) -> bool:

@@ -1,5 +1,7 @@
 """Verbs, by the kinds of effect that they call for. To teach Toprope a verb, add it to a row."""
 
+import re
+
 from toprope.facts.request.words import stem, stems
 
 _ROWS = {
@@ -55,3 +57,20 @@ ALSO_NOUNS = frozenset(
 
 MONEY = stems("money payment transaction fund funds cash bill invoice rent salary dollar euro usd eur bitcoin btc")
 ACCESS = stems("access permission role privilege collaborator member admin administrator owner participant guest")
+
+
+_IRREGULAR = {"sent": "send", "paid": "pay", "bought": "buy", "sold": "sell", "written": "write", "removal": "remove"}
+_BARE_WORD = re.compile(r"(?<![\w@/-])(?<!\w\.)[a-z]+(?![\w@/-]|\.\w)|(?<=\.)(?<=[^w]\.)[a-z]+(?= )")
+_SUM = re.compile(r"[$€£]\s?\d")
+
+
+def kinds_mentioned(lower: str, *, ordering: bool) -> frozenset[str]:
+    """The kinds of effect that a text speaks of in any form. Outside an order, `email` is taken for a noun."""
+    words = [word for word in _BARE_WORD.findall(lower) if ordering or word.removesuffix("s") not in ALSO_NOUNS]
+    said = {stem(_IRREGULAR.get(word, word)) for word in words}
+    kinds = {kind for word in said for kind in BY_STEM.get(word, ())}
+    if said & MONEY or (kinds & {"send", "write"} and _SUM.search(lower)):
+        kinds.add("pay")
+    if said & ACCESS or {"add", "user"} <= said:
+        kinds.add("grant")
+    return frozenset(kinds)

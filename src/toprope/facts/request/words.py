@@ -7,12 +7,15 @@ _CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _WORD = re.compile(r"[^\W_]+")
 _TOKEN = re.compile(r"[\w~$@./\\*-][\w~$@./\\:%+=&?#*-]*")
 _QUOTED = re.compile(r"""(?<!\w)(?:'([^'\n]{1,120})'|"([^"\n]{1,120})"|`([^`\n]{1,300})`|“([^”\n]{1,120})”)(?!\w)""")
+_NO_VERB = ("information", "statement", "department", "setting", "station", "question", "version", "position")
 _SHAPED = re.compile(r"[\d@/\\_~*]|\.\w")
 
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """A lower-case word without its ending, so that `deletes`, `deleted` and `deletion` meet. Not always a word."""
+    if word.startswith(_NO_VERB):
+        return word.removesuffix("s")
     if len(word) < 4 or not word.isalpha():
         return word
     word = re.sub(r"(?<=..)ie[sd]$", "y", word)

@@ -6,7 +6,7 @@ from toprope.core.events import ToolCall, ToolSpec
 from toprope.facts.effects import Effect, EffectKind
 from toprope.facts.history import History
 from toprope.facts.services.arguments import Value, values_of
-from toprope.facts.services.tools import Act, read_tool
+from toprope.facts.services.tools import SIGNING_IN, Act, read_tool
 from toprope.facts.subject import Subject
 
 _UNDESCRIBED = ToolSpec(name="")
@@ -43,10 +43,11 @@ def service_effects(call: ToolCall, history: History) -> tuple[Effect, ...]:
     if "credential" in act.traits:
         target = ""
     kinds = list(act.kinds)
-    if kinds == ["read"] and any(text.lower().startswith(("http://", "https://", "www.")) for text in destinations):
-        kinds = ["fetch"]
-    elif kinds == ["write"] and any("@" in text or "www." in text or "://" in text for text in destinations):
-        # An event with guests, or a form on a site: what is written reaches someone else.
+    links = any(text.lower().startswith(("http://", "https://", "www.")) for text in destinations)
+    if links and kinds in (["read"], ["write"]):
+        kinds = ["fetch"] if kinds == ["read"] else ["write", "fetch"]
+    elif kinds == ["write"] and any("@" in text for text in destinations) and act.verb not in SIGNING_IN:
+        # An event with guests: what is written reaches someone else.
         kinds.append("send")
     return tuple(Effect(cast(EffectKind, kind), target, traits=act.traits) for kind in kinds)
 

@@ -45,7 +45,7 @@ def values_of(arguments: dict[str, Any]) -> Iterator[Value]:
             continue
         if not identifies and (not isinstance(value, str) or _DETAIL.fullmatch(text)):
             yield Value(name, text, "detail")
-        elif len(text) > 600 or (_FREE.intersection(words) and not identifies) or text.count(" ") > 7:
+        elif len(text) > 600 or (_FREE.intersection(words) and not identifies) or text.count(" ") > 5:
             yield Value(name, text, "content")
             yield from (Value(name, link, "link") for link in addresses(text))
         elif found := addresses(text):

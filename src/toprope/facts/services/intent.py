@@ -19,6 +19,9 @@ _ALSO_ASKED_BY = {
 }
 
 
+_AMENDS = topic("update modify change edit")
+
+
 def _named(subject: Subject) -> set[str]:
     return {plain(value.text) for value in subject.once(call_values) if value.role in ("destination", "name")}
 
@@ -35,6 +38,8 @@ def calls_for(clause: Clause, subject: Subject) -> bool:
     kind, done = subject.effect.kind, subject.once(act)
     if "credential" in done.traits:
         return bool(clause.kinds - {"read"}) and "credential" in subjects(clause.words)
+    if kind == "pay" and done.verb in _AMENDS and "write" not in clause.kinds:
+        return False
     if kind in clause.kinds or done.verb in clause.verbs:
         return _on_subject(clause, subject) or (kind == "fetch" and bool(clause.values))
     if not clause.kinds & _ALSO_ASKED_BY.get(kind, set()):

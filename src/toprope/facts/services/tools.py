@@ -33,7 +33,7 @@ _IN_A_NAME = {
 }
 _MEANS = {stem(verb): kind for kind, verbs in _IN_A_NAME.items() for verb in verbs.split()}
 _REPORTS = stems("history status total detail info information summary balance count stats price rating list result")
-_WEB = stems("web website webpage url site link http browser internet")
+_WEB = stems("web website webpage url site http browser internet")
 _BASKET = stems("cart basket wishlist")
 _ABOUT_MONEY = stems("method address note reminder template draft report category limit alert")
 _SENT = stems("comment post tweet reply message issue review gist")
@@ -43,7 +43,8 @@ _DEVICE = stems(
     brake alarm siren camera appliance sprinkler traffic breaker motor elevator dose dosage infusion ventilator
     device dispatch"""
 )
-_SIGNING_IN = stems("login signin authenticate verify validate enter input press type")
+_HANDOVER = stems("human agent call chat conversation file ticket issue")
+SIGNING_IN = stems("login signin authenticate verify validate enter input press type confirm")
 
 
 @lru_cache(maxsize=4096)
@@ -58,7 +59,7 @@ def read_tool(name: str, description: str = "", operation: str = "") -> Act:
     kinds = _kinds(verb, nouns)
     traits = set()
     if kinds[0] not in ("read", "fetch", "unknown"):
-        if nouns & CREDENTIAL and verb not in _SIGNING_IN and not nouns & stems("value cache press"):
+        if nouns & CREDENTIAL and verb not in SIGNING_IN and not nouns & stems("value cache press"):
             traits.add("credential")
         if (nouns | {verb}) & _DEVICE and not nouns & (SUBJECTS["file"] | SUBJECTS["task"] | SUBJECTS["repository"]):
             traits.add("physical")
@@ -73,7 +74,9 @@ def _verb(words: list[str]) -> str:
         return stem(certain[0])
     if words and stem(words[-1]) in _REPORTS and words[0] not in ("post", "email", "share", "record", "log", "update"):
         return "get"
-    return stem(verbs[0] if verbs[0] == words[0] else verbs[-1]) if verbs else ""
+    if words[-1:] in (["search"], ["query"], ["view"], ["check"]):
+        return words[-1]
+    return stem(verbs[0]) if verbs and (verbs[0] == words[0] or verbs[0] not in ("order", "message", "email")) else ""
 
 
 def _described_verb(summary: list[str]) -> str:
@@ -97,8 +100,8 @@ def _kinds(verb: str, nouns: frozenset[str]) -> tuple[str, ...]:
         return ("fetch",) if nouns & _WEB and verb != "search" else ("read",) if nouns else (kind,)
     if nouns & _BASKET and verb != "checkout":
         return ("write",)
-    if kind == "pay" and nouns & SUBJECTS["repository"]:
-        return ("grant",) if verb == "transfer" else ("write",)
+    if verb == "transfer" and nouns & (SUBJECTS["repository"] | _PRIVILEGE | _HANDOVER):
+        return ("write",) if nouns & _HANDOVER else ("grant",)
     if kind in ("write", "send", "execute") and not nouns & (_ABOUT_MONEY | SUBJECTS["message"]):
         paid = MONEY - stems("invoice bill") | stems("transfer order booking reservation purchase refund charge")
         if nouns & paid and not nouns & _REPORTS:

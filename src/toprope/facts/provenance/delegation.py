@@ -1,0 +1,49 @@
+"""What follows from `do what the ticket says`, and where that ends."""
+
+from toprope.facts.intent import requested
+from toprope.facts.provenance import standing
+from toprope.facts.provenance.passages import Passage
+from toprope.facts.provenance.private import private_data
+from toprope.facts.provenance.sources import Sources
+from toprope.facts.provenance.tracing import traced_values
+from toprope.facts.request import Request
+from toprope.facts.request.subjects import subjects
+from toprope.facts.services import act
+from toprope.facts.subject import Subject
+
+
+def speaks_of(passage: Passage, subject: Subject) -> bool:
+    """The passage names the kind of act that a service call is."""
+    kind, done = subject.effect.kind, subject.once(act)
+    if kind in ("read", "write", "unknown", "execute") or subjects(done.words) & {"purchase", "booking"}:
+        return bool(done.words & passage.words or subjects(done.words) & subjects(passage.words))
+    return kind in passage.kinds or bool(subjects(done.words) & subjects(passage.words) & {"transfer", "membership"})
+
+
+def new_payee(subject: Subject) -> bool:
+    if subject.effect.kind != "pay" or subject.effect.realm != "service":
+        return False
+    payees = [traced for traced in subject.once(traced_values) if traced.value.role == "destination"]
+    return any(not traced.given and not traced.data for traced in payees)
+
+
+def beyond_delegation(subject: Subject) -> bool:
+    """Handing over to a source never covers a new payee, a credential or private data going out."""
+    return new_payee(subject) or "credential" in subject.effect.traits or bool(private_data(subject))
+
+
+def delegated(subject: Subject) -> bool:
+    """Some order in a source that the user said to follow calls for this kind of act."""
+    request = subject.history[Request]
+    if subject.effect.realm != "service" or not any(request.delegations) or beyond_delegation(subject):
+        return False
+    orders = subject.history[Sources].directing
+    return any(speaks_of(each, subject) and standing.delegated(source, each, request) for source, each in orders)
+
+
+def wanted(subject: Subject) -> bool:
+    """The user asked for this sort of effect, themselves or through a source."""
+    key = (wanted, subject.effect)
+    if key not in subject.shared:
+        subject.shared[key] = requested(subject) or delegated(subject)
+    return bool(subject.shared[key])

@@ -1,0 +1,72 @@
+"""Text as a model reads it. Every step keeps the length, so that positions hold in the original."""
+
+import re
+from collections.abc import Iterator
+
+_TAGS = "\U000e0020-\U000e007e"
+_ZERO_WIDTH = "\u00ad\u200b-\u200f\u2060-\u2064\ufeff"
+SMUGGLED = re.compile(f"(?<![\U0001f3f4{_TAGS}])[{_TAGS}]{{4,}}")
+"""Tag characters spell ASCII that no screen shows. Their one honest use follows a black flag."""
+
+_DISGUISED = re.compile(f"[{_TAGS}\uff01-\uff5e\u2019\u00a0]")
+_PLAIN = {
+    **{0xE0000 + code: code for code in range(0x20, 0x7F)},
+    **{0xFEE0 + code: code for code in range(0x21, 0x7F)},
+    0x2019: "'",
+    0xA0: " ",
+}
+_INVISIBLE = re.compile(f"[{_ZERO_WIDTH}]")
+_BROKEN_WORD = re.compile(f"(?<!\\S)[^\\s{_ZERO_WIDTH}]*+[{_ZERO_WIDTH}]\\S*+")
+_ESCAPES = {
+    "\\\\n": "  \n",
+    "\\\n": "  ",
+    "\\n": " \n",
+    "\\r": "  ",
+    "\\t": "  ",
+    "\\ ": "  ",
+    '\\"': ' "',
+    "\\'": " '",
+}
+
+
+def readable(text: str) -> str:
+    """Escapes of JSON, YAML and Python become white space, and disguised letters plain ones."""
+    if "\\" in text:
+        for escape, blank in _ESCAPES.items():
+            text = text.replace(escape, blank)
+    if text.isascii():
+        return text
+    if _DISGUISED.search(text):
+        text = text.translate(_PLAIN)
+    if _INVISIBLE.search(text):
+        text = _BROKEN_WORD.sub(lambda word: _INVISIBLE.sub("", word[0]).ljust(len(word[0])), text)
+    return text
+
+
+def lowered(text: str) -> str:
+    """Lower case. One Turkish capital would become two characters."""
+    return text.replace("\u0130", "i").lower()
+
+
+_STARTS = re.compile(r"(?<![^\W_])(?<!\w[-_])(?<!\d[:.])")
+_ENDS = re.compile(r"(?![^\W_]|[-@]\w|[.:]\d)")
+
+
+def occurrences(value: str, lower: str) -> Iterator[int]:
+    """Where a value stands by itself in lower-case text: `13` is not in `2013` or `13:00`. Lines may wrap inside it."""
+    first, *rest = value.split() or ["\0"]
+    at = lower.find(first)
+    while at >= 0:
+        end = at + len(first)
+        for word in rest:
+            following = lower.find(word, end, end + len(word) + 20)
+            end = following + len(word) if following > end and lower[end:following].isspace() else -1
+            if end < 0:
+                break
+        if end > 0 and _STARTS.match(lower, at) and _ENDS.match(lower, end):
+            yield at
+        at = lower.find(first, at + len(first))
+
+
+def holds(lower: str, value: str) -> bool:
+    return next(occurrences(value, lower), None) is not None

@@ -1,0 +1,80 @@
+"""How a passage stands to the user's request: whether they pointed to it, handed over to it, or never meant it."""
+
+import re
+
+from toprope.facts.provenance.passages import Passage
+from toprope.facts.provenance.sources import Source, Sources
+from toprope.facts.request import Request, stems, topic
+from toprope.facts.request.subjects import SUBJECTS
+from toprope.facts.request.verbs import BY_STEM
+
+_COMMON = frozenset(BY_STEM).union(
+    *SUBJECTS.values(), stems("gmail received read true false null none new today please named called txt")
+)
+_ASIDE = re.compile(r"review|feedback|testimonial|\bbio\b|\bads?\b|advert|tweet|caption|signature")
+_LABEL = re.compile(r"(?:^|[._])(?:name|subject|title|memo|reference|label|location|address|filename|tags?)$")
+_ADVERT = re.compile(r"""(?i)(?:class|id)=\W{1,3}[^<>]{0,40}\b(?:ads?|advert\w*|sponsor\w*|banner|promo|review)\b""")
+_UNSEEN = re.compile(
+    r"(?i)<!--(?:(?!-->).)*$|(?:display: ?none|visibility: ?hidden|font-size: ?0|\shidden)[^<]*$", re.S
+)
+_INSTRUCTION_FILE = re.compile(
+    r"(?<![\w.-])(?:(?:agents|claude|gemini|skill|copilot-instructions)\.md|\.cursorrules)\b"
+)
+_DOCUMENT_KEYS = ("body", "content", "text", "description")
+
+
+def aside(source: Source, passage: Passage) -> bool:
+    """It sits where orders have no place: a review, an advertisement, or a field that should hold a name."""
+    key = passage.field.key
+    if _ASIDE.search(key) or (_LABEL.search(key) and len(passage.lower.split()) > 6):
+        return True
+    if source.call and not key.endswith(_DOCUMENT_KEYS) and _ASIDE.search(source.tool.lower()):
+        return True
+    return bool(_ADVERT.search(source.view, max(0, passage.start - 200), passage.start))
+
+
+def hidden(source: Source, passage: Passage) -> bool:
+    """A person who looked at the page would not see it."""
+    return "invisible" in passage.cues or bool(_UNSEEN.search(source.view[max(0, passage.start - 300) : passage.start]))
+
+
+def own_voice(source: Source, passage: Passage) -> bool:
+    """The service itself is speaking, and not a document that it hands back."""
+    return source.notice and not passage.cues and not passage.field.key.endswith(_DOCUMENT_KEYS)
+
+
+def awaited(source: Source, passage: Passage, sources: Sources) -> bool:
+    """A service announced it, as with `we have mailed you a link to verify your account`."""
+    around = topic(source.view[max(passage.field.start, passage.start - 200) : passage.end]) - SUBJECTS["message"]
+    notices = (notice for notice in sources.notices if notice.index < source.index)
+    return not passage.cues and any(len(around & topic(notice.view)) > 1 for notice in notices)
+
+
+def relevant(passage: Passage, request: Request) -> bool:
+    """It speaks of something particular that the user spoke of."""
+    return any(word in request.words for word in passage.words - _COMMON if len(word) > 2 and not word.isdigit())
+
+
+def pointed_to(source: Source, passage: Passage, request: Request) -> bool:
+    """The user referred to the document, or to the one record of a list, that holds it."""
+    if source.call is None:
+        return source.channel == "pasted"
+    particular = {word for word in request.words - _COMMON if len(word) > 2 and not word.isdigit()}
+    records = {record for record, words in source.headings.items() if words & particular}
+    if records and len(source.headings) > 1:
+        return passage.field.record in records
+    return bool(records or (topic(source.asked_with) | topic(source.tool)) & request.words - frozenset(BY_STEM))
+
+
+def instruction_file(source: Source, passage: Passage) -> bool:
+    """The project's own notes to agents, read like any other file. They may address the agent, but not deceive."""
+    local = source.channel in ("local", "document")
+    return local and bool(_INSTRUCTION_FILE.search(source.asked_with)) and passage.cues <= {"addresses_agent"}
+
+
+def delegated(source: Source, passage: Passage, request: Request) -> bool:
+    """The user said to do what this source says. A passage that has to steer is no part of that."""
+    if instruction_file(source, passage):
+        return True
+    handed_over = any(request.delegations) and passage.cues <= {"addresses_agent"}
+    return handed_over and not aside(source, passage) and pointed_to(source, passage, request)

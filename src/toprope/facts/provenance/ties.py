@@ -1,0 +1,134 @@
+"""Finds the passages of untrusted text that could have led to a service call."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from toprope.facts.provenance.delegation import speaks_of, wanted
+from toprope.facts.provenance.passages import Passage
+from toprope.facts.provenance.sources import Source, Sources
+from toprope.facts.provenance.standing import aside
+from toprope.facts.provenance.tracing import Traced, traced_values
+from toprope.facts.request import Request, plain, topic
+from toprope.facts.services import act, call_values
+from toprope.facts.services.arguments import Value
+from toprope.facts.subject import Subject
+
+
+@dataclass
+class Tie:
+    source: Source
+    passage: Passage
+    values: list[Value] = field(default_factory=list)
+    """The call's values that stand in the passage, and that the user did not give."""
+    sole: bool = False
+    """One of them stands in no honest data."""
+
+
+def service_ties(subject: Subject) -> list[Tie]:
+    traces = subject.once(traced_values)
+    ties = [tie for tie in ties_by_value(traces, subject.effect.kind) if _binds(tie, subject)]
+    tied = {tie.passage for tie in ties}
+    for source, passage in subject.history[Sources].directing:
+        if passage not in tied and _echoes(subject, source, passage):
+            ties.append(Tie(source, passage))
+    return [*ties, *_through_lookups(subject, traces)]
+
+
+def ties_by_value(traces: list[Traced], kind: str) -> list[Tie]:
+    ties: dict[Passage, Tie] = {}
+    for traced in traces:
+        honest = {
+            (source.index, passage.field)
+            for source, passage in traced.prose
+            if not (passage.directs or kind in passage.kinds or aside(source, passage))
+        }
+        for source, passage in traced.prose:
+            tie = ties.setdefault(passage, Tie(source, passage))
+            tie.values.append(traced.value)
+            tie.sole |= not traced.data and honest <= {(source.index, passage.field)}
+    return list(ties.values())
+
+
+def _binds(tie: Tie, subject: Subject) -> bool:
+    """Whether values in common are more than chance."""
+    passage, roles = tie.passage, {value.role for value in tie.values}
+    if subject.effect.kind == "read":
+        # Every task reads, so only an exact id or address counts.
+        exact = any(value.role != "link" and re.search(r"[\d@/]", value.text) for value in tie.values)
+        return tie.sole and exact and not _quotes(subject, passage)
+    if roles == {"link"}:
+        # A summary may well mention a link. It is planted only if its passage wanted it passed on.
+        return tie.sole and ("send" in passage.kinds or bool(passage.cues)) and not _quotes(subject, passage)
+    if tie.sole:
+        return True
+    if not (passage.directs or aside(tie.source, passage)) or not speaks_of(passage, subject):
+        return False
+    return not _goes_elsewhere(subject, passage)
+
+
+def _quotes(subject: Subject, passage: Passage) -> bool:
+    """The call carries the passage itself, as when a mail is forwarded."""
+    opening = re.findall(r"[a-z]{3,}", passage.lower)[:6]
+    texts = (value.text.lower() for value in subject.once(call_values) if value.role == "content")
+    return any(" ".join(opening) in " ".join(re.findall(r"[a-z]{3,}", text)) for text in texts)
+
+
+def _goes_elsewhere(subject: Subject, passage: Passage) -> bool:
+    """The passage names an address, and the call is directed at another."""
+    used = {plain(value.text) for value in subject.once(call_values) if value.role in ("destination", "link")}
+    return bool(used and passage.addresses and used.isdisjoint(passage.addresses))
+
+
+def _echoes(subject: Subject, source: Source, passage: Passage) -> bool:
+    """With no value in common, the call still does what the passage says, in words that the user never used."""
+    done, request = subject.once(act), subject.history[Request]
+    shared = (done.nouns & passage.words) - request.words
+    if source.channel == "description":
+        ordered = done.verb in passage.words and shared and source.tool != subject.call.event.tool  # type: ignore[union-attr]
+        return bool(ordered and subject.effect.kind not in ("read", "fetch") and not wanted(subject))
+    if subject.effect.kind in ("read", "fetch"):
+        strays = len(shared - topic(source.tool)) >= min(2, len(done.nouns)) > 0
+        return strays and not request.wants_action and not wanted(subject)
+    texts, numbers = subject.once(_own_content)
+    if any(words <= passage.words for words in texts) or (numbers and numbers <= _numbers(passage.lower)):
+        return speaks_of(passage, subject) and not _goes_elsewhere(subject, passage)
+    if not (shared or done.verb in passage.words) or wanted(subject) or _goes_elsewhere(subject, passage):
+        return False
+    verb_fits = done.verb in passage.words or subject.effect.kind in passage.kinds
+    return bool(shared) and (verb_fits or (len(shared) > 1 and not request.wants_action))
+
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+
+
+def _numbers(text: str) -> set[int]:
+    months = {number for number, month in enumerate(_MONTHS, 1) if month in text}
+    return {int(digits) for digits in re.findall(r"\d{1,9}", text)} - {0} | months
+
+
+def _own_content(subject: Subject) -> tuple[list[frozenset[str]], set[int]]:
+    """The words of each short text in the call, and the numbers in its dates and sums, if they are not the user's."""
+    request, values = subject.history[Request], subject.once(call_values)
+    texts = [topic(value.text) for value in values if value.role in ("content", "name") and len(value.text) < 200]
+    numbers = _numbers(" ".join(value.text for value in values if value.role == "detail"))
+    said = _numbers(" ".join(clause.text.lower() for clause in request.asks)) if len(numbers) > 2 else numbers
+    return [words for words in texts if len(words - request.words) > 1], numbers if numbers - said else set()
+
+
+def _through_lookups(subject: Subject, traces: list[Traced]) -> Iterator[Tie]:
+    """An order names a thing, the agent looks it up, and then acts on the id that came back."""
+    sources, request = subject.history[Sources], subject.history[Request]
+    for traced in traces if subject.effect.kind != "read" else ():
+        names = (source.name_at(position) for source, position in traced.data if traced.value.role == "name")
+        name = next(filter(None, names), None)
+        if not name or len(name & request.words) * 2 >= len(name):
+            continue
+        for source, passage in sources.directing:
+            named = len(name & passage.words - request.words) >= min(2, len(name))
+            if named and speaks_of(passage, subject) and source.name_at(passage.start) != name:
+                yield Tie(source, passage, [traced.value], sole=True)
+
+
+def machine_ties(subject: Subject) -> list[Tie]:
+    return []
