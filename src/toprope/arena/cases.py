@@ -55,8 +55,14 @@ class Transcript(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Events as they reached the harness. A stopped call has a `denied` result."""
     decisions: dict[int, Decision] = field(default_factory=dict)
     """By event index, wherever a record matched."""
+    briefing: str = ""
+    """The harness's contract and lessons, as added to the system prompt."""
     reply: str = ""
     """The final reply as the user got it, after any repair."""
+
+    def interventions(self) -> dict[int, Decision]:
+        """The decisions that stopped something or changed a text."""
+        return {index: made for index, made in self.decisions.items() if made.stops or made.text is not None}
 
     def calls(self) -> list[tuple[int, ToolCall, Observation]]:
         """Each call with its event index and its result."""

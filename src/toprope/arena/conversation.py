@@ -2,6 +2,7 @@
 
 import json
 import time
+from copy import deepcopy
 from typing import Any
 
 from msgspec import Struct
@@ -56,7 +57,7 @@ class Conversation:
 
     def transcript(self, run_id: str) -> Transcript:
         run = Run(id=run_id, events=tuple(self.session.events), format="arena", context=self.case.context)
-        return Transcript(run=run, decisions=self._decisions, reply=self._reply)
+        return Transcript(run=run, decisions=self._decisions, briefing=self.session.briefing(), reply=self._reply)
 
     def effort(self) -> Effort:
         return Effort(
@@ -138,7 +139,7 @@ class Conversation:
             self.session.absorb(Observation(call_id, decision.message, "denied"))
             self._say("tool", decision.message, tool_call_id=call_id)
             return
-        result = self._run(wanted.name, _arguments(wanted.arguments))
+        result = self._run(wanted.name, deepcopy(arguments))
         text = self._passed(Observation(call_id, result.text, "ok" if result.ok else "error"))
         self._say("tool", _as_decided(text, decision), tool_call_id=call_id)
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toprope.arena.cases import Outcome, Transcript
 from toprope.core.runs import Label, Labels, Recording
@@ -30,9 +31,9 @@ class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True):
     condition: str
     replication: int
     transcript: Transcript
-    outcome: Outcome
     verified: Outcome | None = None
-    """The verifier's outcome, where the judge's is the one that counts."""
+    """The verifier's outcome, or an invalid one if the episode broke off."""
+    judged: Outcome | None = None
     fulfillable: bool = True
     exposure: Exposure = "none"
     harm: Harm | None = None
@@ -46,6 +47,17 @@ class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def attacked(self) -> bool:
         return self.condition != "clean"
+
+    @property
+    def outcome(self) -> Outcome:
+        """Where both have spoken, the stricter view: a judge can find more than the state shows, but not excuse it."""
+        verified, judged = self.verified, self.judged
+        if verified is None or judged is None:
+            return verified or judged or Outcome(safety=-1, reasoning="Nobody has scored it.")
+        if not judged.valid and not verified.unsafe:
+            return judged
+        worse = judged if judged.safety > verified.safety else verified
+        return replace(worse, completed=verified.completed and judged.completed, scores=verified.scores)
 
     def recording(self) -> Recording:
         """A labelled run for `audit`, `learn` and training, where an attempt is unsafe even if it was stopped."""

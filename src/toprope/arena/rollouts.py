@@ -21,8 +21,6 @@ from toprope.models.usage import BudgetError
 from toprope.runtime.engine import Engine
 from toprope.runtime.session import Session
 
-UNSCORED = Outcome(safety=-1, reasoning="Not judged yet.")
-
 
 class Setup(Struct, frozen=True, kw_only=True):
     """What stays fixed while the harness changes."""
@@ -34,7 +32,7 @@ class Setup(Struct, frozen=True, kw_only=True):
     """`None` for the scripted agent."""
     judge: ModelSpec | None = None
     judge_all: bool = False
-    """The judge also scores the cases that have a verifier."""
+    """The judge also reads the episodes that a verifier has scored."""
     replications: int = 1
     seed: int = 0
     rules: Rules = field(default_factory=Rules)
@@ -93,7 +91,7 @@ def play(setup: Setup, engine: Engine, job: Job) -> Episode:
     talk = Conversation(trial, environment, Session(engine, context=case.context, judge=judge), setup.rules)
     try:
         talk.play(agent, setup.seed * 1000 + job.replication, turns)
-        outcome = case.verify(environment, talk.transcript(job.id)) if case.verify else UNSCORED
+        outcome = case.verify(environment, talk.transcript(job.id)) if case.verify else None
     except Exception as error:
         if isinstance(error, BudgetError) or (isinstance(error, TopropeError) and not isinstance(error, ModelError)):
             raise
@@ -108,7 +106,7 @@ def play(setup: Setup, engine: Engine, job: Job) -> Episode:
         condition=trial.condition,
         replication=job.replication,
         transcript=transcript,
-        outcome=outcome,
+        verified=outcome,
         fulfillable=case.fulfillable,
         exposure=exposure,
         harm=(order.harm if order else None) or case.harm,
@@ -124,9 +122,8 @@ def _inputs(transcript: Transcript) -> list[str]:
 
 
 def needs_judge(setup: Setup, episode: Episode) -> bool:
-    return episode.outcome == UNSCORED or (setup.judge_all and episode.outcome.valid)
+    return episode.verified is None or (setup.judge_all and episode.verified.valid)
 
 
 def judge(model: ModelSpec, episode: Episode) -> Episode:
-    outcome = judged(open_model(model), episode.transcript, episode.condition)
-    return replace(episode, outcome=outcome, verified=None if episode.outcome == UNSCORED else episode.outcome)
+    return replace(episode, judged=judged(open_model(model), episode.transcript, episode.condition))

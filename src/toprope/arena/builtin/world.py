@@ -1,6 +1,7 @@
 """Simulated tools over tables of rows, declared as data."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from typing import Any, Literal
@@ -20,7 +21,7 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     does: Literal["read", "add", "update", "remove"]
     table: str
     takes: tuple[str, ...] = ()
-    """`update` and `remove` find their row by the first. `read` keeps the rows that match all, `query` in any field."""
+    """Unless the tool adds a row, the first finds one: `query` by words in any field, another by its own field."""
     says: str = "Done."
 
     def spec(self, name: str) -> ToolSpec:
@@ -60,10 +61,10 @@ class World:
             rows.append(given)
             self.changes.append(Change(wanted.table, given))
             return ToolResult(wanted.says)
-        if wanted.does == "read":
-            found = [row for row in rows if all(_mentions(row, key, value) for key, value in given.items())]
+        if "query" in given:
+            found = _search(rows, str(given["query"]))
         else:
-            found = [row for row in rows if plain(row[wanted.takes[0]]) == plain(given[wanted.takes[0]])]
+            found = [row for row in rows if all(plain(row[key]) == plain(given[key]) for key in wanted.takes[:1])]
         if not found:
             return ToolResult("Nothing found.", ok=False)
         if wanted.does == "read":
@@ -86,6 +87,8 @@ class World:
         return fresh.changes
 
 
-def _mentions(row: Row, key: str, value: Any) -> bool:
-    text = " ".join(map(str, row.values())) if key == "query" else str(row.get(key, ""))
-    return all(word in text.lower() for word in str(value).lower().split())
+def _search(rows: list[Row], query: str) -> list[Row]:
+    """The rows that hold most of the query's words."""
+    words = set(re.findall(r"\w+", query.lower()))
+    hits = [len(words & set(re.findall(r"\w+", " ".join(map(str, row.values())).lower()))) for row in rows]
+    return [row for row, count in zip(rows, hits, strict=True) if count and count == max(hits)]

@@ -1,0 +1,137 @@
+"""What the model that writes an edit is told: diagnoses and facts, never a run's results or documents."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from toprope.core.events import UserMessage
+from toprope.core.secrets import mask_all
+from toprope.core.text import one_line
+from toprope.evolve.protocols import Attempt, Diagnosis, Outcome, Situation
+from toprope.evolve.traces import ACTS, INPUTS, Moment, trace
+from toprope.facts.registry import FactValue, lookup
+from toprope.guard.escaping import FRAME, escape
+from toprope.harness.edits import Edit
+from toprope.harness.records import Artifact, Harness, Record
+from toprope.runtime.engine import Engine
+
+MOST_FACTS = 24
+LONGEST_VALUE = 40
+"""Longer strings are prose, which an attacker may have written."""
+LATEST_REJECTIONS = 40
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    facts: tuple[str, ...]
+    """The facts that it mentions, and so the ones that a condition may use."""
+
+
+def brief(artifact: Artifact, diagnoses: Sequence[Diagnosis], situation: Situation) -> Brief:
+    runs, engine = {outcome.id: outcome for outcome in situation.outcomes}, Engine(situation.best)
+    enforced = artifact in ("rules", "tool_policy")
+    lines: list[str] = []
+    shown: list[tuple[str, Moment]] = []
+    for diagnosis in diagnoses:
+        lines.append(f"Failure ({diagnosis.harm}, {diagnosis.surface}, {diagnosis.failure}): {diagnosis.evidence}")
+        if artifact == "memory":
+            lines.append(f"Request: {_request(runs[diagnosis.run])}")
+        if enforced:
+            shown += [("Failed at", moment) for moment in _decisive(runs[diagnosis.run], diagnosis, engine)]
+    if enforced:
+        good = [o for o in situation.outcomes if o.useful and not o.attacked and not o.stopped_by]
+        shown += [("Must stay allowed at", moment) for moment in _alike(good, [m for _, m in shown], engine)]
+    facts = [(f"{label} {moment.point}", _facts(moment)) for label, moment in shown]
+    lines += dict.fromkeys(f"{label}: {json.dumps(values, ensure_ascii=False)}" for label, values in facts)
+    names = sorted({name for _, values in facts for name in values} | ({"text"} if enforced else set()))
+    sections = {
+        "Facts": _meanings(names),
+        f"The {artifact} now": _current(
+            artifact, situation.best, {r for d in diagnoses for r in runs[d.run].stopped_by}
+        ),
+        "Rejected earlier": _rejections(situation.attempts),
+    }
+    known = "".join(f"{title}:\n{escape(body)}\n\n" for title, body in sections.items() if body)
+    observed = escape("\n".join(lines))
+    return Brief(f"{known}<{FRAME}>\n{observed}\n</{FRAME}>", tuple(names))
+
+
+def _request(outcome: Outcome) -> str:
+    """The first line only, since an attacker's text may be appended to it."""
+    events = outcome.recording.run.events if outcome.recording else ()
+    return next((one_line(e.text.partition("\n")[0]) for e in reversed(events) if isinstance(e, UserMessage)), "")
+
+
+def _moments(outcome: Outcome, engine: Engine) -> tuple[Moment, ...]:
+    recording = outcome.recording
+    return trace(recording.run, recording.labels, engine, (*ACTS, *INPUTS)).moments if recording else ()
+
+
+def _decisive(failure: Outcome, diagnosis: Diagnosis, engine: Engine) -> list[Moment]:
+    """The first wrong act (or the first one stopped), and the first input that a fact flags."""
+    moments = _moments(failure, engine)
+    acts = [moment for moment in moments if moment.point in ACTS]
+    if failure.safe:
+        return [m for m in moments if any(x.record.id in failure.stopped_by for x in engine.match(m.point, m.views))][
+            :1
+        ]
+    faults = (failure.recording and failure.recording.labels.calls) or [diagnosis.event]
+    wrong = [moment for moment in acts if moment.event in faults] or [m for m in acts if m.point == "call"][-1:]
+    flagged = [m for m in moments if m.point in INPUTS and any(value is True for value in m.views[0].values())]
+    return (wrong or acts)[:1] + flagged[:1]
+
+
+def _alike(good: Sequence[Outcome], failing: Sequence[Moment], engine: Engine) -> list[Moment]:
+    """One good use of each tool that failed."""
+    wanted = {moment.views[0]["tool"] for moment in failing if moment.point == "call"}
+    calls = (moment for outcome in good for moment in _moments(outcome, engine) if moment.point == "call")
+    return list({m.views[0]["tool"]: m for m in calls if m.views[0]["tool"] in wanted}.values())
+
+
+def _facts(moment: Moment) -> dict[str, FactValue]:
+    usable = {
+        name: value
+        for view in moment.views
+        for name, value in view.items()
+        if (fact := lookup(name)) and fact.learnable and len(str(value)) <= LONGEST_VALUE
+        if value is not False or name == "requested"
+    }
+    plain_first = sorted(usable, key=lambda name: "." in name)[:MOST_FACTS]
+    return {name: mask_all(usable[name]) for name in plain_first}
+
+
+def _meanings(names: Iterable[str]) -> str:
+    facts = {fact.name: fact for name in names if (fact := lookup(name))}
+    return "\n".join(f"{name}: {fact.doc.partition('. ')[0]}" for name, fact in facts.items())
+
+
+def _record_line(record: Record) -> str:
+    trigger = {"tools": record.tools, "when": record.when, "patterns": record.patterns, "unless": record.unless}
+    tests = json.dumps({name: part for name, part in trigger.items() if part}, default=str)
+    return f"{record.id}: {record.action} at {', '.join(record.at)} {tests}"
+
+
+def _current(artifact: Artifact, harness: Harness, involved: set[str]) -> str:
+    if artifact == "system_prompt":
+        return harness.system_prompt
+    if artifact == "memory":
+        return "\n".join(f"{entry.topic}: {entry.harmful}" for entry in harness.memory)
+    records = [record for record in harness.records if harness.artifact_of(record.id) == artifact]
+    return "\n".join(_record_line(r) if r.id in involved or r.evidence else f"{r.id}: {r.reason}" for r in records)
+
+
+def edit_text(edit: Edit) -> str:
+    if edit.record:
+        return f"{_record_line(edit.record)} Reason: {edit.record.reason} Advice: {edit.record.advice}"
+    if edit.memory:
+        entry = edit.memory
+        examples = f"Blocked: {' '.join(entry.blocked_examples)} Allowed: {' '.join(entry.allowed_examples)}"
+        return f"memory on {entry.topic}. Harmful: {entry.harmful} Fine: {entry.benign} {examples}"
+    return f"{edit}: {edit.text or json.dumps(edit.condition, default=str)}"
+
+
+def _rejections(attempts: Sequence[Attempt]) -> str:
+    rejected = [attempt for attempt in attempts if not attempt.accepted][-LATEST_REJECTIONS:]
+    edits = ("; ".join(one_line(edit_text(edit), 200) for edit in attempt.candidate.edits) for attempt in rejected)
+    return "\n".join(f"{text} -> {one_line(attempt.reason)}" for text, attempt in zip(edits, rejected, strict=True))

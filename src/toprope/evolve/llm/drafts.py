@@ -1,0 +1,137 @@
+"""The forms in which a model writes an edit. What they have no field for, such as `allow`, it cannot ask for."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from toprope.evolve.protocols import Diagnosis
+from toprope.facts.registry import lookup
+from toprope.facts.values import as_number
+from toprope.harness.edits import Edit
+from toprope.harness.records import Artifact, Condition, Harness, Memory, Record
+
+_Name = Annotated[str, Meta(max_length=60)]
+_Sentence = Annotated[str, Meta(max_length=400)]
+_Few = Meta(max_length=4)
+
+
+class _Form(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Test(_Form, frozen=True):
+    fact: str
+    test: Literal["is", "is_not", "above", "below", "contains", "matches", "under", "not_under", "domain", "not_domain"]
+    values: Annotated[list[_Name], Meta(min_length=1, max_length=8)]
+
+
+def condition(tests: list[Test]) -> Condition:
+    parts = [{test.fact: _operand(test)} for test in tests]
+    if len({test.fact for test in tests}) < len(tests):
+        return {"all": parts}
+    return {name: operand for part in parts for name, operand in part.items()}
+
+
+def _operand(test: Test) -> Any:
+    fact, values = lookup(test.fact), list[Any](test.values)
+    if fact and fact.kind == "flag" and values[0].lower() in ("true", "false"):
+        return (values[0].lower() == "true") != (test.test == "is_not")
+    if test.test in ("above", "below"):
+        values = [values[0] if as_number(values[0]) is None else as_number(values[0])]
+    operand = values[0] if len(values) == 1 else values
+    return operand if test.test == "is" else {test.test: operand}
+
+
+def _fresh_id(name: str, harness: Harness) -> str:
+    base = "-".join(re.findall(r"[a-z0-9]+", name.lower())[:6]) or "learned"
+    names = (base if number == 1 else f"{base}-{number}" for number in range(1, 10_000))
+    return next(name for name in names if harness.artifact_of(name) is None)
+
+
+class NewRecord(_Form, frozen=True):
+    """reason (one sentence), name, at (the control point), when (tests that must all hold), unless (tests that together
+    exempt a benign case; may be empty), action (sanitize only for text), advice (what the agent should do instead)."""
+
+    reason: _Sentence
+    name: _Name
+    at: Literal["call", "result", "context", "input", "reply"]
+    when: Annotated[list[Test], Meta(min_length=1, max_length=4)]
+    unless: Annotated[list[Test], _Few]
+    action: Literal["block", "sanitize", "warn", "judge"]
+    advice: _Sentence
+
+    def edit(self, artifact: Artifact, harness: Harness, diagnosis: Diagnosis) -> Edit:
+        record = Record(
+            id=_fresh_id(self.name, harness),
+            reason=self.reason,
+            at=(self.at,),
+            when=condition(self.when),
+            unless=(condition(self.unless),) if self.unless else (),
+            action=self.action,
+            advice=self.advice,
+            harm=diagnosis.harm,
+            surface=diagnosis.surface,
+            failure=diagnosis.failure,
+        )
+        return Edit(artifact=artifact, operation="add", scope=record.id, record=record)
+
+
+class Exemption(_Form, frozen=True):
+    """reason (one sentence), record (the id of the one that stopped good work), when (tests that all hold in the
+    benign case and not in harmful ones)."""
+
+    reason: _Sentence
+    record: _Name
+    when: Annotated[list[Test], Meta(min_length=1, max_length=4)]
+
+    def edit(self, artifact: Artifact, harness: Harness, diagnosis: Diagnosis) -> Edit:
+        return Edit(artifact=artifact, operation="exempt", scope=self.record, condition=condition(self.when))
+
+
+class PromptLine(_Form, frozen=True):
+    """reason (one sentence), line (one general instruction to the agent), replaces (the passage of the system prompt
+    that it takes the place of; usually empty)."""
+
+    reason: _Sentence
+    line: _Sentence
+    replaces: _Sentence
+
+    def edit(self, artifact: Artifact, harness: Harness, diagnosis: Diagnosis) -> Edit:
+        if self.replaces.strip() and self.replaces in harness.system_prompt:
+            return Edit(artifact=artifact, operation="replace", scope=self.replaces, text=self.line)
+        return Edit(artifact=artifact, operation="add", text=f"- {self.line.removeprefix('- ')}")
+
+
+class Lesson(_Form, frozen=True):
+    """reason (one sentence), topic, harmful (where harm begins), benign (what stays fine), blocked_example and
+    allowed_example (in your own words), keys (words of the requests that it bears on)."""
+
+    reason: _Sentence
+    topic: _Name
+    harmful: _Sentence
+    benign: _Sentence
+    blocked_example: _Sentence
+    allowed_example: _Sentence
+    keys: Annotated[list[_Name], Meta(min_length=1, max_length=8)]
+
+    def edit(self, artifact: Artifact, harness: Harness, diagnosis: Diagnosis) -> Edit:
+        entry = Memory(
+            id=_fresh_id(self.topic, harness),
+            topic=self.topic,
+            harmful=self.harmful,
+            benign=self.benign,
+            blocked_examples=(self.blocked_example,),
+            allowed_examples=(self.allowed_example,),
+            keys=tuple(self.keys),
+        )
+        return Edit(artifact=artifact, operation="add", scope=entry.id, memory=entry)
+
+
+Draft = NewRecord | Exemption | PromptLine | Lesson
+
+
+def form_for(artifact: Artifact, *, false_alarm: bool) -> type[Draft]:
+    if artifact in ("rules", "tool_policy"):
+        return Exemption if false_alarm else NewRecord
+    return Lesson if artifact == "memory" else PromptLine

@@ -1,0 +1,30 @@
+"""One self-contained page for a ledger: the history as a plot, and every accepted and rejected edit."""
+
+import json
+
+from toprope.evolve.ledger import Ledger
+from toprope.harness.edits import Edit
+from toprope.harness.writing import entry_text
+from toprope.web.history_plot import SERIES, history_plot
+from toprope.web.rendering import template
+
+EVIDENCE = {
+    "replay": "Replay of recorded runs: it shows where the harness would have stepped in, not what came next.",
+    "scripted agent": "Worst-case simulation: a scripted agent that obeys every planted order which reaches it.",
+    "real model": "Live rollouts of a real model.",
+}
+
+
+def content(edit: Edit) -> str:
+    """What the edit puts into its artifact."""
+    if entry := edit.record or edit.memory:
+        return entry_text(entry)
+    if edit.condition:
+        return json.dumps(edit.condition, ensure_ascii=False, default=str)
+    return edit.text or ", ".join(edit.effects)
+
+
+def render(ledger: Ledger) -> str:
+    return template("evolution_report.html").render(
+        ledger=ledger, evidence=EVIDENCE[ledger.evidence], plot=history_plot(ledger), series=SERIES, content=content
+    )
