@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import closing
 from pathlib import Path
+from typing import TypeVar
 
 from toprope.audit.cache import ReportCache, Results
 from toprope.audit.reports import Report, audit_run
@@ -21,6 +22,7 @@ from toprope.runtime.engine import Engine
 WORTH_A_POOL = 1_000_000
 """Bytes of logs below which starting workers costs more than it saves."""
 
+_T = TypeVar("_T")
 _worker_engine: Engine
 
 
@@ -40,23 +42,25 @@ def _start_worker(engine: Engine) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _in_worker(unit: Unit) -> Results:
-    return _audit_unit(unit, _worker_engine)
+def _in_worker(work: Callable[[Unit, Engine], _T], unit: Unit) -> _T:
+    return work(unit, _worker_engine)
 
 
-def _audited(units: Sequence[Unit], engine: Engine, jobs: int) -> Generator[Results, None, None]:
+def in_parallel(
+    work: Callable[[Unit, Engine], _T], units: Sequence[Unit], engine: Engine, jobs: int
+) -> Generator[_T, None, None]:
     """In order. Only a few results wait in memory at a time."""
     size = sum(path.stat().st_size for path in {path for unit in units for path in unit.files} if path.exists())
     if min(jobs, len(units)) < 2 or size < WORTH_A_POOL:
-        yield from (_audit_unit(unit, engine) for unit in units)
+        yield from (work(unit, engine) for unit in units)
         return
     from concurrent.futures import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(min(jobs, len(units)), initializer=_start_worker, initargs=(engine,))
-    running: deque[Future[Results]] = deque()
+    running: deque[Future[_T]] = deque()
     try:
         for unit in units:
-            running.append(pool.submit(_in_worker, unit))
+            running.append(pool.submit(_in_worker, work, unit))
             if len(running) > 16 * jobs:
                 yield running.popleft().result()
         while running:
@@ -90,7 +94,7 @@ def audit_paths(
         states = [cache.state(unit) for unit in units]
         known = [cache.has(unit, state) for unit, state in zip(units, states, strict=True)]
         new = [unit for unit, hit in zip(units, known, strict=True) if not hit]
-        with closing(_audited(new, engine, jobs or cores())) as fresh:
+        with closing(in_parallel(_audit_unit, new, engine, jobs or cores())) as fresh:
             for done, (unit, state, hit) in enumerate(zip(units, states, known, strict=True), start=1):
                 if hit:
                     results = cache.get(unit, state) or _audit_unit(unit, engine)

@@ -54,6 +54,13 @@ def target(subject: Subject) -> FactValue:
     return subject.effect.target or None
 
 
+@fact("set", per_effect=True)
+def word(subject: Subject) -> FactValue:
+    """The arguments of the program that has the effect. `--env=prod` gives `--env` and `prod`."""
+    words = subject.effect.words
+    return tuple(part for each in words for part in (each.split("=", 1) if each.startswith("-") else [each]))
+
+
 @fact("each", (*CALL, "result"), keys=lambda subject: subject.once(arguments_by_name))
 def arg(subject: Subject, name: str) -> FactValue:
     """An argument, such as `arg.amount` or `arg.order.id`. A list gives each of its items."""
