@@ -182,6 +182,20 @@ def test_clones_own_hooks_and_concurrent_runs(guard):
     assert ran == ["kim@example.com"] and ended == ["Sent."]
 
 
+def test_a_run_is_recorded_from_the_callback_with_its_original_reply(harness, tmp_path, toprope):
+    def keep(decision, conversation):
+        if decision.point == "reply":
+            (tmp_path / "runs.jsonl").write_text(conversation.record())
+
+    with scripted([mail_to("eve@example.com"), mail_to("kim@example.com")], ORDER) as server:
+        agent = guarded(shop_agent(server.url, []), Guard(harness, on_decision=keep))
+        asyncio.run(run(agent))
+    findings = json.loads(toprope("audit", tmp_path, "--harness", harness, "--json").stdout)["findings"]
+    assert [finding["point"] for finding in findings] == ["context", "call", "reply"]
+    with pytest.raises(TopropeError, match="another guard"):
+        protect(agent, Guard(harness))
+
+
 def test_what_cannot_be_guarded_is_refused(guard):
     with scripted([LOOK], "Done.") as server:
         with pytest.raises(TopropeError, match="whole conversation"):

@@ -69,7 +69,7 @@ class Guard:
 
     def _briefed(self, system: Any, messages: Sequence[Any]) -> Any:
         """The system prompt, followed by the contract and the lessons that bear on the user's latest request."""
-        said = (m for m in map(forms.plain, reversed(messages)) if m.get("role") == "user")
+        said = (forms.plain(m) for m in reversed(messages) if isinstance(m, dict) and m.get("role") == "user")
         request = next((e.text for m in said for e in events_from_messages([m]) if isinstance(e, UserMessage)), "")
         return forms.with_note(system, Session(self._engine).briefing(request))
 
@@ -80,6 +80,7 @@ class Conversation:
     def __init__(self, guard: Guard, messages: Sequence[Any], setting: Setting, system: Any) -> None:
         self._guard, self._messages, self._setting = guard, messages, setting
         self._system = [] if system is None else [{"role": "system", "content": forms.plain(system)}]
+        self._settled: tuple[Replay | None, list[Any]] = None, []
 
     @property
     def context(self) -> Mapping[str, Any]:
@@ -125,7 +126,7 @@ class Conversation:
 
     def record(self, id: str = "") -> str:
         """The conversation as one line of JSON, for `toprope audit` and `toprope learn`. Nothing in it is masked."""
-        replay, steps = self._replay()
+        replay, steps = self._replay(afresh=True)
         events = (*replay.specs, *(event for step in steps for event in step.events))
         run = Run(id=id or uuid4().hex, events=events, cwd=self._setting.cwd, context=self._setting.context)
         return json.dumps(to_chat(Recording(run)), default=str)
@@ -142,14 +143,19 @@ class Conversation:
         """`reply`, in a worker thread."""
         return await asyncio.to_thread(self.reply)
 
-    def _replay(self) -> tuple[Replay, list[Step]]:
+    def _replay(self, *, afresh: bool = False) -> tuple[Replay, list[Step]]:
         messages = [*self._system, *self._messages]
-        replay = self._guard._replays.of(self._setting, messages)
-        return replay, replay.steps[: len(messages)]
+        # Earlier turns that are still the same objects are not read again, so a check costs the same at any length.
+        known, settled = self._settled
+        count = len(settled) if not afresh and messages[: len(settled)] == settled else 0
+        replay = self._guard._replays.of(self._setting, messages, known, count)
+        steps = replay.steps[: len(messages)]
+        self._settled = replay, messages[: _turn_of(steps).start]
+        return replay, steps
 
     def _screened(self) -> dict[str, Any]:
         """The request without the contract. Messages that need no change are the caller's own objects."""
-        replay, steps = self._replay()
+        replay, steps = self._replay(afresh=True)
         for tool, decision in replay.tool_findings:
             self._report(decision, tool)
         turn = _turn_of(steps)

@@ -16,9 +16,11 @@ Judge = Callable[[list[dict[str, Any]], str], Verdict]
 def model_judge(model: str, base_url: str, *, api_key_env: str = "", timeout: float = 20) -> Judge:
     """A guard model served over Chat Completions. `api_key_env` names the variable that holds its key."""
     from toprope.guard.auditor import Guard
+    from toprope.guard.profiles import profile_for
     from toprope.models.spec import ModelSpec, open_model
 
-    auditor = Guard(open_model(ModelSpec(model, base_url, key_variable=api_key_env, timeout=timeout, retries=0)))
+    spec = ModelSpec(model, base_url, key_variable=api_key_env, timeout=timeout, retries=0)
+    auditor = Guard(open_model(spec), profile_for(model))
     return lambda messages, concern: auditor.judge(events_from_messages(messages), concern)
 
 

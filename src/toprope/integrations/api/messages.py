@@ -2,21 +2,22 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from toprope.core.errors import TopropeError
 from toprope.core.events import Event, Observation, ToolCall, ToolSpec
 
 Message = dict[str, Any]
+_T = TypeVar("_T")
 
 _MEDIA = ("image", "image_url", "input_image", "input_audio", "file", "input_file")
 
 
-def copied(value: Any) -> Any:
+def copied(value: _T) -> _T:
     """Later edits to the original do not show in the copy. Strings and SDK objects are shared, so it compares fast."""
     if isinstance(value, dict):
-        return {key: copied(item) for key, item in value.items()}
-    return [copied(item) for item in value] if isinstance(value, list) else value
+        return cast(_T, {key: copied(item) for key, item in value.items()})
+    return cast(_T, [copied(item) for item in value]) if isinstance(value, list) else value
 
 
 def plain(value: Any) -> Any:

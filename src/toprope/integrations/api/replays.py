@@ -1,7 +1,7 @@
 """Rebuilds a session from a conversation. Decisions depend on nothing else, so every process reaches the same."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -74,13 +74,13 @@ class Replay:
         self._decided = 0
         self._lock = threading.Lock()
 
-    def agrees(self, setting: Setting, messages: list[Any]) -> bool:
-        """Whether one of the two conversations is the start of the other."""
+    def agrees(self, setting: Setting, messages: list[Any], start: int) -> bool:
+        """Whether one of the two conversations is the start of the other. Those before `start` are known to agree."""
         shared = min(len(messages), len(self._originals))
         # A streaming SDK fills in one message object, which stays equal to itself: so the last is read again.
         if shared and forms.plain(messages[shared - 1]) != self.steps[shared - 1].message:
             return False
-        return setting == self.setting and messages[:shared] == self._originals[:shared]
+        return setting == self.setting and messages[start:shared] == self._originals[start:shared]
 
     def extend(self, messages: list[Any]) -> None:
         for number in range(len(self.steps), len(messages)):
@@ -190,16 +190,15 @@ class Replays:
     """The latest replays, so that a conversation that goes on pays only for its new messages."""
 
     def __init__(self, engine: Engine, judge: Judge | None) -> None:
-        self.engine, self._judge = engine, judge
+        self._engine, self._judge = engine, judge
         self._recent: list[Replay] = []
         self._lock = threading.Lock()
 
-    def of(self, setting: Setting, messages: Sequence[Any]) -> Replay:
-        """A replay that starts with these messages, all decided."""
-        messages = list(messages)
+    def of(self, setting: Setting, messages: list[Any], known: Replay | None = None, count: int = 0) -> Replay:
+        """A replay that starts with these messages, all decided. The first `count` need no comparing with `known`."""
         with self._lock:
-            replay = next((each for each in self._recent if each.agrees(setting, messages)), None)
-            replay = replay or Replay(self.engine, self._judge, setting)
+            found = (each for each in self._recent if each.agrees(setting, messages, count if each is known else 0))
+            replay = next(found, None) or Replay(self._engine, self._judge, setting)
             # It is put back only once the new messages have been read, since that may fail halfway.
             self._recent = [each for each in self._recent if each is not replay][: MOST_REPLAYS - 1]
             replay.extend(messages)

@@ -36,6 +36,8 @@ def protect(agent: _AgentT, guard: Guard, *, context: _Context | None = None, cw
         context: Takes the run's context object and returns the host's trusted values.
         cwd: The folder in which the agent's commands run.
     """
+    if _is_protected(agent) and isinstance(agent.hooks, _Hooks) and agent.hooks.team.guard is not guard:
+        raise TopropeError(f"agent {agent.name!r} has another guard already. Protect `agent.clone()` instead.")
     _protect(agent, _Team(guard, context, cwd))
     return agent
 
@@ -77,7 +79,7 @@ class _Turn:
         if decision is not None:
             return output.reject_content(decision.message) if decision.action == "block" else output.allow()
         # A resumed run: the call was judged before the pause, and a blocked one is never put up for approval.
-        approved = call.is_tool_approved(call.tool_name, call.tool_call_id)
+        approved = call.is_tool_approved(call.qualified_tool_name, call.tool_call_id)
         return output.allow() if approved else output.reject_content(_UNSEEN)
 
     def hold(self, tool: FunctionTool) -> None:
@@ -93,8 +95,12 @@ class _Turn:
         tool.needs_approval = needs_approval
 
 
+def _is_protected(agent: Agent[Any]) -> bool:
+    return "get_all_tools" in vars(agent)
+
+
 def _protect(agent: Agent[Any], team: _Team) -> None:
-    if "get_all_tools" not in vars(agent):
+    if not _is_protected(agent):
         agent.hooks = _Hooks(agent, team)
         for entry in agent.handoffs:
             team.handoffs.add(entry.tool_name if isinstance(entry, Handoff) else Handoff.default_tool_name(entry))
@@ -108,7 +114,7 @@ def _protect(agent: Agent[Any], team: _Team) -> None:
 
 class _Hooks(AgentHooks[Any]):
     def __init__(self, agent: Agent[Any], team: _Team) -> None:
-        self._team = team
+        self.team = team
         self._own: AgentHooks[Any] = (
             agent.hooks._own if isinstance(agent.hooks, _Hooks) else agent.hooks or AgentHooks()
         )
@@ -124,10 +130,10 @@ class _Hooks(AgentHooks[Any]):
     async def _prompt(self, run_context: _Run) -> str | None:
         system = await self._prompt_of(run_context) or ""
         self._turns.get(run_context, _Turn()).system = system
-        return self._team.guard._briefed(system, run_context.turn_input) or None
+        return self.team.guard._briefed(system, run_context.turn_input) or None
 
     def _watch(self, run: _Run, turn: _Turn, items: list[Any]) -> Any:
-        team = self._team
+        team = self.team
         trusted = team.context(run.context) if team.context else None
         return team.guard.watch(items, tools=turn.definitions, system=turn.system, context=trusted, cwd=team.cwd)
 
@@ -151,7 +157,7 @@ class _Hooks(AgentHooks[Any]):
         calls = [item for item in response.output if item.type == "function_call"]
         actions = defaultdict(set)
         for call in calls:
-            if call.name not in self._team.handoffs:
+            if call.name not in self.team.handoffs:
                 decision = turn.decisions[call.call_id] = await conversation.acheck(call.call_id)
                 actions[call.name].add(decision.action)
         for tool in turn.tools:
@@ -169,14 +175,14 @@ class _Hooks(AgentHooks[Any]):
                 "Toprope needs the whole conversation, but got a result without its call. "
                 "Use a Session or `to_input_list()` in place of `previous_response_id` and `conversation_id`."
             )
-        return [place for place, item in enumerate(items) if calls.get(item.get("call_id")) not in self._team.handoffs]
+        return [place for place, item in enumerate(items) if calls.get(item.get("call_id")) not in self.team.handoffs]
 
     async def on_start(self, context: Any, agent: Agent[Any]) -> None:
-        _protect(agent, self._team)  # A clone keeps the hooks, but not the rest.
+        _protect(agent, self.team)  # A clone keeps the hooks, but not the rest.
         await self._own.on_start(context, agent)
 
     async def on_handoff(self, context: _Run, agent: Agent[Any], source: Agent[Any]) -> None:
-        _protect(agent, self._team)  # A handoff may choose its target only now.
+        _protect(agent, self.team)  # A handoff may choose its target only now.
         await self._own.on_handoff(context, agent, source)
 
     async def on_end(self, context: Any, agent: Agent[Any], output: Any) -> None:
