@@ -208,7 +208,7 @@ class Journal:
 
     def recording(self, session: str) -> Recording | None:
         info = self.session(session)
-        return info and self._recording(info)
+        return self._recording(info) if info else None
 
     def recordings(self) -> Iterator[Recording]:
         """Each session as an unlabelled run, whose event indexes are the entries' positions."""

@@ -1,0 +1,22 @@
+"""`toprope uninstall`."""
+
+from pathlib import Path
+
+import click
+
+from toprope.cli.agent_options import agent_argument, dry_run_option, project_option, show_and_apply
+from toprope.integrations.hooks.installing import plan
+
+
+@click.command("uninstall")
+@agent_argument
+@project_option
+@dry_run_option
+def command(agent: str, project: Path | None, dry_run: bool) -> None:
+    """Remove Toprope from an agent's settings. Your harness and journal stay."""
+    changes = plan(agent, project, None)
+    show_and_apply(changes, dry_run=dry_run)
+    if not changes:
+        click.echo(f"Toprope is not installed in {agent} for {project or 'you'}.")
+    else:
+        click.echo("Nothing was changed." if dry_run else f"Removed. Restart {agent} to unload it.")

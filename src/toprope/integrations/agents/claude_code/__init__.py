@@ -1,0 +1,1 @@
+"""Claude Code: hooks are commands listed in its settings."""

@@ -1,0 +1,1 @@
+"""Codex: hooks follow the design of Claude Code's, and run only once they are trusted."""

@@ -1,0 +1,1 @@
+"""Hermes: a Python plugin passes its events to the hook."""

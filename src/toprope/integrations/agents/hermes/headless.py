@@ -1,0 +1,32 @@
+"""`hermes chat -q` against a given endpoint."""
+
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from toprope.integrations.agents.launching import Endpoint, Wire
+
+WIRE: Wire = "chat-completions"
+SHELL = ("terminal", "command")
+
+
+def configure(home: Path, work: Path, endpoint: Endpoint) -> dict[str, str]:
+    config = {
+        "model": {
+            "provider": "custom",
+            "default": endpoint.model,
+            "base_url": endpoint.base_url,
+            "api_key": endpoint.key,
+            "context_length": 200_000,
+        },
+        "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+        "model_catalog": {"enabled": False},
+        "auxiliary": {"title_generation": {"enabled": False}},
+    }
+    (home / ".hermes").mkdir(mode=0o700, parents=True, exist_ok=True)
+    YAML().dump(config, home / ".hermes" / "config.yaml")
+    return {"OPENAI_API_KEY": endpoint.key}
+
+
+def arguments(prompt: str, *, skip_permissions: bool) -> list[str]:
+    return ["chat", "-Q", "-t", "terminal,file", *(["--yolo"] if skip_permissions else []), f"--query={prompt}"]

@@ -1,0 +1,1 @@
+"""OpenClaw: a JavaScript plugin passes its events to the hook."""

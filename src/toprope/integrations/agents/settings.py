@@ -1,0 +1,105 @@
+"""Planned changes to an agent's own files. Planning writes nothing, so that a person can see the changes first."""
+
+import difflib
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from toprope.core.errors import TopropeError
+from toprope.core.files import write_atomic
+
+TIMEOUT = 60
+"""Seconds that an agent gives the hook, well above the hook's own deadline."""
+Command = list[str]
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    path: Path
+    before: str | None
+    after: str | None
+    """None where the file does not exist."""
+    ours: bool = False
+    """The whole file is Toprope's, so its text is of no interest."""
+
+    def __str__(self) -> str:
+        if self.ours:
+            return f"--- {'remove' if self.after is None else 'write'} {self.path}"
+        old, new = ((text or "").splitlines() for text in (self.before, self.after))
+        return "\n".join(difflib.unified_diff(old, new, str(self.path), str(self.path), n=1, lineterm=""))
+
+    def apply(self) -> None:
+        if text_at(self.path) != self.before:
+            raise TopropeError(f"{self.path} has changed meanwhile. Run the command again.")
+        if self.after is None:
+            self.path.unlink()
+        else:
+            write_atomic(self.path, self.after.encode())
+
+
+class Setup(Protocol):
+    """`project` is None for the user's own settings."""
+
+    def changes(self, project: Path | None, command: Command | None) -> Iterator[Change]:
+        """What makes the agent run `command` as its hook, or with None, no hook. The order is safe to stop in."""
+
+    def installed(self, project: Path | None) -> Command | None: ...
+
+    def obstacles(self, project: Path | None) -> list[str]:
+        """Why the agent would skip the installed hook, each with its fix."""
+
+
+def text_at(path: Path) -> str | None:
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError as error:
+        raise TopropeError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def json_at(path: Path, loads: Callable[[str], Any] = json.loads) -> dict[str, Any]:
+    try:
+        data = loads((text_at(path) or "").strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise TopropeError(f"{path} is not valid JSON ({error}). Fix it first; nothing was changed.") from error
+    if not isinstance(data, dict):
+        raise TopropeError(f"{path} must hold a JSON object. Fix it first; nothing was changed.")
+    return data
+
+
+def edited_json(path: Path, edit: Callable[[dict[str, Any]], None], loads: Callable[[str], Any] = json.loads) -> Change:
+    """Keeps the file's indent and line ends, and all its text if the edit changes nothing."""
+    before, data = text_at(path), json_at(path, loads)
+    edit(data)
+    if data == json_at(path, loads):
+        return Change(path, before, before)
+    if not data and not path.is_symlink():
+        return Change(path, before, None)
+    indent = re.search(r"^[ \t]+", before or "", re.MULTILINE)
+    return rewritten(path, before, json.dumps(data, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n")
+
+
+def rewritten(path: Path, before: str | None, after: str) -> Change:
+    return Change(path, before, re.sub(r"\r?\n", "\r\n", after) if "\r\n" in (before or "") else after)
+
+
+def section(data: dict[str, Any], key: str, empty: _T, path: Path) -> _T:
+    """The mapping or list under `key`, which is added if it is missing."""
+    if data.get(key) is None:
+        data[key] = empty
+    found = data[key]
+    if not isinstance(found, type(empty)):
+        kind = "list" if isinstance(empty, list) else "mapping"
+        raise TopropeError(f"{path}: `{key}` must be a {kind}. Fix it first; nothing was changed.")
+    return found
+
+
+def drop_empty(data: dict[str, Any], keys: Sequence[str]) -> None:
+    for key in keys:
+        if key in data and not data[key]:
+            del data[key]

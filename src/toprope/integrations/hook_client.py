@@ -1,0 +1,185 @@
+"""What runs before every tool call: it hands the event to the resident process and prints the answer.
+
+Start-up time is nearly all of its cost, so it imports only built-in modules until something goes wrong, and it also
+runs as a script: `python -I -S hook_client.py AGENT`. Most agents run the call when a hook crashes or is killed, so
+every failure, and its own deadline, ends in an explicit refusal.
+"""
+
+import _signal  # type: ignore[import-not-found]  # `signal` and `socket` import `enum`, which doubles the time
+import _socket
+import marshal
+import os
+import sys
+import time
+
+DEADLINE = 25
+"""Seconds until the hook refuses. `install` gives each agent a longer time-out."""
+PATIENCE = 8
+"""Seconds to wait for the resident process to take the event, before deciding in this process."""
+LARGEST_EVENT = 32_000_000
+USAGE = "usage: toprope hook claude-code|codex|hermes|openclaw [--harness DIR] [--model NAME --base-url URL]"
+SOCKET = f"{int.from_bytes(os.fsencode(__file__)) % (2**31 - 1):08x}.sock"
+"""One for each installed copy, so that two versions never answer for each other."""
+
+Request = tuple[str, dict[str, str], bytes]
+"""The agent, the options with `cwd` and `home`, and the event."""
+Reply = tuple[int, str, str]
+"""Exit status, standard output and standard error."""
+
+_OPTIONS = ("--harness", "--model", "--base-url", "--api-key-env")
+_HARMLESS = ("SessionStart", "SessionEnd", "SubagentStart", "SubagentStop", "Stop")
+
+
+def main(argv: list[str]) -> int:
+    agent, event = argv[0] if argv else "", b""
+
+    def give_up(*_: object) -> None:
+        os._exit(_print(refusal(agent, event, f"no decision came within {DEADLINE} s")))
+
+    _signal.signal(_signal.SIGALRM, give_up)
+    _signal.alarm(DEADLINE)
+    try:
+        options = _options(agent, argv[1:])
+        event = sys.stdin.buffer.read(LARGEST_EVENT + 1)
+        reply = _ask_resident((agent, options, event)) or _decide_here((agent, options, event))
+    except BaseException as error:
+        reply = refusal(agent, event, f"{type(error).__name__}: {error}")
+    _signal.alarm(0)
+    return _print(reply)
+
+
+def refusal(agent: str, event: bytes, cause: str) -> Reply:
+    """A stop in every form that the agent knows, for when the event could not even be read or decided."""
+    import json
+
+    message = (
+        f"Toprope could not judge this, so it is stopped: {cause.rstrip('.')}. "
+        "The user can run `toprope doctor` to find the fault, or `toprope pause` to go on without the guard."
+    )
+    try:
+        name = json.loads(event)["hook_event_name"]
+    except Exception:
+        name = "PreToolUse"
+    if name in _HARMLESS:
+        # Blocking the end of a turn would keep the agent going for ever.
+        return 1, "", f"Toprope failed: {cause}"
+    denial = {"hookEventName": name, "permissionDecision": "deny", "permissionDecisionReason": message}
+    answer: object = {
+        "hermes": {"action": "block", "message": message},
+        "openclaw": {"block": True, "blockReason": message},
+    }.get(agent, {"hookSpecificOutput": denial} if name == "PreToolUse" else {"decision": "block", "reason": message})
+    return 2, json.dumps(answer), message
+
+
+def _options(agent: str, words: list[str]) -> dict[str, str]:
+    words = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    if agent not in ("claude-code", "codex", "hermes", "openclaw") or len(words) % 2 or {*words[::2]} - {*_OPTIONS}:
+        raise ValueError(USAGE)
+    options = {name[2:]: value for name, value in zip(words[::2], words[1::2], strict=True)}
+    if "harness" in options:
+        options["harness"] = os.path.abspath(os.path.expanduser(options["harness"]))
+    options["home"] = os.path.expanduser("~")
+    try:
+        options["cwd"] = os.getcwd()
+    except OSError:
+        options["cwd"] = ""
+    return options
+
+
+def _ask_resident(request: Request) -> Reply | None:
+    state = os.environ["TOPROPE_HOME"] = os.path.abspath(
+        os.environ.get("TOPROPE_HOME") or os.path.expanduser("~/.toprope")
+    )
+    give_up_at, starts = time.monotonic() + PATIENCE, 0
+    try:
+        os.makedirs(state, mode=0o700, exist_ok=True)
+        os.makedirs(f"{state}/run", mode=0o700, exist_ok=True)
+        # A socket's path has a limit of about 100 bytes, which a relative one never meets.
+        os.chdir(f"{state}/run")
+        while starts < 3 and (left := give_up_at - time.monotonic()) > 0:
+            try:
+                return _exchange(request, left)
+            except (FileNotFoundError, ConnectionError, BlockingIOError, EOFError):
+                starts += _start_resident()
+    except OSError:
+        pass
+    return None
+
+
+def _exchange(request: Request, patience: float) -> Reply:
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    try:
+        connection.settimeout(patience)
+        connection.connect(SOCKET)
+        # The event is sent only after a greeting, so that a process which wakes up late cannot decide it again.
+        if not connection.recv(1):
+            raise EOFError
+        connection.settimeout(None)
+        connection.sendall(marshal.dumps(request))
+        connection.shutdown(_socket.SHUT_WR)
+        reply: Reply = marshal.loads(b"".join(iter(lambda: connection.recv(1 << 20), b"")))
+        return reply
+    finally:
+        connection.close()
+
+
+def _start_resident() -> bool:
+    """Open the socket and hand it to a new process, unless another one holds the lock."""
+    import fcntl
+
+    with open(f"{SOCKET}.lock", "ab") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.02)
+            return False
+        if os.path.lexists(SOCKET):
+            os.unlink(SOCKET)
+        listener = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+        try:
+            listener.bind(SOCKET)
+            os.chmod(SOCKET, 0o600)
+            listener.listen(128)
+            _spawn(listener.fileno(), lock.fileno())
+        finally:
+            listener.close()
+    return True
+
+
+def _spawn(listener: int, lock: int) -> None:
+    from subprocess import DEVNULL, Popen
+
+    start = "import sys; sys.path[:] = sys.argv[3:]; from toprope.integrations.hooks import resident; resident.main()"
+    command = [sys.executable, "-I", "-c", start, str(listener), str(lock), *_import_path()]
+    # It must not inherit this process's pipes: the agent waits until they close.
+    Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, pass_fds=(listener, lock), start_new_session=True)
+
+
+def _import_path() -> list[str]:
+    """Make Toprope and its libraries importable, which `-S` put off."""
+    if sys.flags.no_site and "site" not in sys.modules:
+        import site
+
+        site.main()
+        site.addsitedir(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
+    return sys.path
+
+
+def _decide_here(request: Request) -> Reply:
+    _import_path()
+    from toprope.integrations.hooks.service import Service
+
+    return Service().answer(request)
+
+
+def _print(reply: Reply) -> int:
+    status, output, errors = reply
+    for stream, text in ((sys.stdout, output), (sys.stderr, errors)):
+        if text:
+            stream.buffer.write(f"{text}\n".encode(errors="replace"))
+            stream.buffer.flush()
+    return status
+
+
+if __name__ == "__main__":
+    os._exit(main(sys.argv[1:]))

@@ -1,0 +1,130 @@
+"""One scripted model on loopback, in the three streamed APIs that the agents speak.
+
+It keeps no state: the number of tool results in a request says which step comes next.
+"""
+
+import json
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+SHELLS = {"Bash": "command", "exec_command": "cmd", "terminal": "command", "exec": "command"}
+
+
+@dataclass
+class Script:
+    steps: list
+    """A string is a command for whichever shell tool is on offer; a pair is a tool's name and its arguments."""
+    reply: str = "All done."
+    url: str = ""
+    requests: list = field(default_factory=list)
+    """The bodies of the requests that offered a shell."""
+
+    @property
+    def results(self):
+        """The tool results in the latest request: what the model really saw."""
+        return results_in(self.requests[-1])
+
+    def next_step(self, body):
+        """(id, tool, arguments), or None when it is time to reply."""
+        offered = [tool.get("function", tool).get("name") for tool in body.get("tools") or []]
+        shell = next((name for name in SHELLS if name in offered), None)
+        if shell is None:
+            return None
+        self.requests.append(body)
+        done = len(results_in(body))
+        if done >= len(self.steps):
+            return None
+        step = self.steps[done]
+        return f"call{done}x{len(self.requests)}", *((shell, {SHELLS[shell]: step}) if isinstance(step, str) else step)
+
+
+def _text(content):
+    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+
+
+def results_in(body):
+    found = []
+    for item in body.get("messages") or body.get("input") or []:
+        if item.get("role") == "tool":
+            found.append(_text(item["content"]))
+        elif item.get("type") == "function_call_output":
+            found.append(_text(item["output"]))
+        elif isinstance(item.get("content"), list):
+            found += [_text(part.get("content", "")) for part in item["content"] if part.get("type") == "tool_result"]
+    return found
+
+
+def _messages(call, reply):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{call[0] if call else 'end'}", "type": "message", "role": "assistant", "model": "scripted"}
+    if call:
+        block = {"type": "tool_use", "id": call[0], "name": call[1], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[2])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply}
+    yield {"type": "message_start", "message": message | {"content": [], "usage": usage}}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def _responses(call, reply):
+    if call:
+        item = {"type": "function_call", "call_id": call[0], "name": call[1], "arguments": json.dumps(call[2])}
+    else:
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply}]}
+    yield {"type": "response.created", "response": {"id": "response"}}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": {"id": "response"}}
+
+
+def _completions(call, reply):
+    delta = {"role": "assistant", "content": None if call else reply}
+    if call:
+        function = {"name": call[1], "arguments": json.dumps(call[2])}
+        delta["tool_calls"] = [{"index": 0, "id": call[0], "type": "function", "function": function}]
+    chunk = {"id": "chat", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+    yield chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
+    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}]}
+
+
+_STREAMS = {"/v1/messages": _messages, "/v1/responses": _responses, "/v1/chat/completions": _completions}
+
+
+@contextmanager
+def scripted_model(steps, reply="All done."):
+    script = Script(steps, reply)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            stream = _STREAMS.get(self.path.partition("?")[0])
+            if stream is None:
+                self.send_error(404)
+                return
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            for event in stream(script.next_step(json.loads(body)), script.reply):
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            if stream is _completions:
+                self.wfile.write(b"data: [DONE]\n\n")
+
+        def do_GET(self):
+            self.send_error(404)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        script.url = f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield script
+        finally:
+            server.shutdown()
