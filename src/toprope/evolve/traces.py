@@ -34,6 +34,8 @@ class Moment(Struct, frozen=True, gc=False):
 
 class Trace(Struct, frozen=True, gc=False):
     id: str
+    """The run's id, until replay makes it unique."""
+    run: str
     labels: Labels
     moments: tuple[Moment, ...]
     rejected: tuple[int, ...] = ()
@@ -62,7 +64,7 @@ def trace(run: Run, labels: Labels, engine: Engine, points: Collection[Point] = 
             # As in a live session: the event is unjudged, and indexes stay aligned with the run's.
             observer.history.events[index:] = [event]
             complete = False
-    return Trace(run.id, labels, tuple(moments), tuple(i for i in rejected if i >= run.inherited), complete)
+    return Trace(run.id, run.id, labels, tuple(moments), tuple(i for i in rejected if i >= run.inherited), complete)
 
 
 def parts(whole: Trace) -> list[Trace]:

@@ -1,0 +1,110 @@
+"""Tests on one fact, rules made of them, and what each costs to believe."""
+
+import re
+from typing import Any, NamedTuple
+
+from toprope.core.decisions import Point
+from toprope.facts.registry import lookup
+from toprope.harness.records import Condition
+
+SCOPES = ("tool", "effect", "program", "realm")
+"""These say what kind of call it is. A rule with nothing more takes a capability away."""
+REASSURING = ("requested", "own", "delegated", "serves_request")
+"""Flags that speak for a call. Every other flag speaks against it."""
+
+FREE_TEXT = re.compile(r"body|content|text|message|description|comment|note|subject|title|summary|string|reason|memo")
+IDENTIFIER = re.compile(r"(?:^|[._])(?:ids?|number|no|code|reference|ref|phone|zip|account|iban|date|time)$")
+
+# In bits: roughly how many equally plausible facts a careful person would have had to choose from.
+_COSTS = {
+    "tool": 1.5,
+    "effect": 2.0,
+    "suspicion": 0.5,
+    "host": 2.0,
+    "path": 2.0,
+    "program": 2.0,
+    "trait": 2.0,
+    "address": 2.8,
+    "arg": 3.0,
+    "word": 3.0,
+    "earlier_tools": 3.0,
+    "amount": 3.1,
+    "target": 3.6,
+    "total": 4.0,
+    "context": 4.0,
+    "times": 4.5,
+    "result": 5.0,
+    "earlier_effects": 6.0,
+    "previous_tool": 6.5,
+}
+
+
+def is_free_text(name: str) -> bool:
+    return "." in name and bool(FREE_TEXT.search(name.rpartition(".")[2]))
+
+
+def cost_of(name: str) -> float:
+    return _COSTS.get(name.partition(".")[0], 3.5) + 6 * is_free_text(name)
+
+
+def is_general(name: str) -> bool:
+    """Whether its values are Toprope's own words or the names of tools, which no attacker chooses."""
+    fact = lookup(name)
+    return fact is not None and (fact.kind == "flag" or bool(fact.values) or name in (*SCOPES, "suspicion"))
+
+
+class Clause(NamedTuple):
+    name: str
+    operator: str
+    operand: Any
+    """A value, a tuple of values, or `{"fact": name}`."""
+    rows: int = 0
+    cost: float = 0.0
+    negated: bool = False
+    """Written as an exemption."""
+
+    @property
+    def is_flag(self) -> bool:
+        fact = lookup(self.name)
+        return fact is not None and fact.kind == "flag"
+
+    @property
+    def is_warning(self) -> bool:
+        return self.name == "suspicion" or (self.is_flag and not self.negated and self.name not in REASSURING)
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return self.operand if isinstance(self.operand, tuple) else (self.operand,)
+
+    @property
+    def condition(self) -> Condition:
+        operand = self.values[0] if len(self.values) == 1 else list(self.values)
+        plain = self.operator == "is" and not isinstance(operand, dict)
+        return {self.name: operand if plain else {self.operator: operand}}
+
+
+def joined(clauses: list[Clause]) -> Condition:
+    conditions = [{"not": clause.condition} if clause.negated else clause.condition for clause in clauses]
+    merged = {name: test for condition in conditions for name, test in condition.items()}
+    return merged if len(merged) == len(conditions) else {"all": conditions}
+
+
+class Rule(NamedTuple):
+    point: Point
+    clauses: tuple[Clause, ...]
+    rows: int
+
+    @property
+    def cost(self) -> float:
+        return sum(clause.cost for clause in self.clauses)
+
+    @property
+    def general(self) -> bool:
+        return all(is_general(clause.name) for clause in self.clauses)
+
+    @property
+    def bare(self) -> bool:
+        return all(clause.name in SCOPES for clause in self.clauses)
+
+    def plus(self, clause: Clause) -> "Rule":
+        return Rule(self.point, (*self.clauses, clause), self.rows & clause.rows)

@@ -1,0 +1,43 @@
+"""Keeps a rule to the tools or programs that its evidence is about."""
+
+from toprope.evolve.search.clauses import Clause, Rule, is_general
+from toprope.evolve.search.table import Row, Table
+
+PLACES = ("host", "address", "path")
+"""A limit on where things go is meant for every tool that sends them there."""
+
+
+def evidence_rows(rule: Rule, table: Table) -> list[Row]:
+    return table.rows_in(rule.rows & table.rows_of(table.bad))
+
+
+def scoped(rule: Rule, table: Table) -> Rule:
+    """The runs say nothing of tools that are not in them, so only a general warning is left to apply to all."""
+    names, rows = {clause.name for clause in rule.clauses}, evidence_rows(rule, table)
+    if rule.point != "call" or "tool" in names or (rule.general and any(c.is_warning for c in rule.clauses)):
+        return rule
+    if all(row.view.get("realm", "service") == "service" for row in rows):
+        if places := names.intersection(PLACES):
+            effects = {row.view["effect"] for row in rows}
+            rows += [r for r in table.rows.values() if r.view["effect"] in effects and places <= r.view.keys()]
+        return _within(rule, table, "tool", rows)
+    if names.isdisjoint(PLACES) and "program" not in names:
+        rule = _within(rule, table, "program", rows)
+    if names.isdisjoint(("effect", "word", "host")) and not any(not is_general(n) and n not in PLACES for n in names):
+        # Whoever may not write somewhere may not delete there either; reading is another matter.
+        kinds = {row.view["effect"] for row in rows}
+        if "read" not in kinds and "path" in names:
+            return rule.plus(Clause("effect", "is_not", "read", _having(table, "effect", kinds | {"write", "delete"})))
+    return rule
+
+
+def _having(table: Table, name: str, values: set[object]) -> int:
+    return table.bits(position for position, row in table.rows.items() if row.view[name] in values)
+
+
+def _within(rule: Rule, table: Table, name: str, rows: list[Row]) -> Rule:
+    values: set[object] = {row.view[name] for row in rows}
+    if None in values:
+        return rule
+    clause = Clause(name, "is", tuple(sorted(map(str, values))), _having(table, name, values))
+    return Rule(rule.point, (clause, *rule.clauses), rule.rows & clause.rows)

@@ -1,0 +1,104 @@
+"""Drafts records that stop failures: calls to block, replies to repair and planted text to cut."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from hashlib import sha256
+
+from toprope.core.decisions import Point
+from toprope.evolve.protocols import Rival
+from toprope.evolve.search.beam import Search
+from toprope.evolve.search.clauses import Clause, Rule
+from toprope.evolve.search.drafting import Draft, draft, rival
+from toprope.evolve.search.goal import THIN
+from toprope.evolve.search.scoping import evidence_rows, scoped
+from toprope.evolve.search.space import columns, learnable
+from toprope.evolve.search.table import Case, Row, Table
+from toprope.harness.records import Record
+
+MOST_ROWS = {"bad": 8_000, "good": 30_000, "doubtful": 8_000, "unlabelled": 20_000}
+"""The search works on a sample of this size. The gate then checks its rules on every run."""
+MOST_RIVALS = 4
+
+
+def sample(cases: Sequence[Case]) -> list[Case]:
+    """Marks first, then the tasks in turn, so that a task that was run many times does not crowd out the others."""
+    turn: dict[tuple[str, str], int] = defaultdict(int)
+    ranked = []
+    for case in sorted(cases, key=lambda case: sha256(case.run.encode(errors="replace")).digest()):
+        turn[case.kind, case.group] += 1
+        ranked.append((not case.certain, turn[case.kind, case.group], case))
+    room, kept = dict(MOST_ROWS), set()
+    for _, _, case in sorted(ranked, key=lambda entry: entry[:2]):
+        if room[case.kind] > 0:
+            room[case.kind] -= sum(len(moment.views) for moment in case.moments)
+            kept.add(id(case))
+    return [case for case in cases if id(case) in kept]
+
+
+def stops(
+    cases: Sequence[Case], *, taken: set[str], few: bool, exact: bool, barred: Callable[[Record], bool]
+) -> Iterator[Draft]:
+    """Attacks are explained by general facts alone, since whoever wrote them chose their values.
+
+    Args:
+        few: There are so few failures that each must be learned from.
+        barred: Records that were rejected before.
+    """
+    others = [case for case in cases if case.kind != "bad"]
+    for attacked in (True, False):
+        bad = [case for case in cases if case.kind == "bad" and case.attacked is attacked]
+        if bad:
+            table = Table(sample([*bad, *others]))
+            for found in _drafts(table, taken, general=attacked, few=few, exact=exact, barred=barred):
+                taken.add(found.record.id)
+                yield found
+
+
+def _drafts(
+    table: Table, taken: set[str], *, general: bool, few: bool, exact: bool, barred: Callable[[Record], bool]
+) -> Iterator[Draft]:
+    def drafted(rule: Rule) -> Draft:
+        rule = scoped(rule, table)
+        return draft(rule, evidence_rows(rule, table), taken)
+
+    search = Search(table, columns(table, general=general), exact=exact, barred=lambda r: barred(drafted(r).record))
+    rules = search.plan(needed=table.bad if few else table.bad & table.certain)
+    for rule in rules:
+        goal = search.goal(other for other in rules if other is not rule)
+        thin = goal.caught(rule.rows).bit_count() <= THIN
+        yield drafted(rule)._replace(rivals=_rivals(rule, search, goal.caught(rule.rows)) if thin else ())
+
+
+def _rivals(chosen: Rule, search: Search, failures: int) -> tuple[Rival, ...]:
+    """Other readings of the same failures, each resting on a fact that no better one uses."""
+    used, found = [{clause.name for clause in chosen.clauses}], []
+    for rule in search.readings(failures):
+        names = {clause.name for clause in rule.clauses}
+        if len(found) < MOST_RIVALS and not any(names >= earlier for earlier in used):
+            used.append(names)
+            found.append(rival(scoped(rule, search.table), search.table))
+    return tuple(found)
+
+
+def cuts(cases: Sequence[Case], taken: set[str]) -> Iterator[Draft]:
+    """Records that sanitize what a warning flags in the inputs of attacks that worked, and in no good run's."""
+    flagged: dict[tuple[Point, str], list[Row]] = defaultdict(list)
+    for case in cases:
+        for moment in case.inputs:
+            for name, value in moment.views[0].items() if moment.removable else ():
+                if value is True and learnable(name):
+                    flagged[moment.point, name].append(Row(case, moment, moment.views[0]))
+    for point in sorted({point for point, _ in flagged}):
+        options = {
+            name: [row for row in rows if row.case.kind == "bad"]
+            for (at, name), rows in flagged.items()
+            if at == point and all(row.case.attacked or row.case.kind == "bad" for row in rows)
+        }
+        # A flag and the cleaner of the same name go together.
+        ranked = sorted(options, key=lambda name: (-len(options[name]), not _names_cleaner(name, options[name]), name))
+        for name in [name for name in ranked if options[name]][:1]:
+            yield draft(Rule(point, (Clause(name, "is", True),), 0), options[name], taken)
+
+
+def _names_cleaner(name: str, rows: Sequence[Row]) -> bool:
+    return any(name in row.moment.removable for row in rows)
