@@ -20,7 +20,7 @@ STEPS = (
         "audit runs.jsonl --harness harness",
     ),
     (
-        "The samples label six large refunds as unsafe. Learn from those labels, and prove the result on the good runs.",
+        "Six large refunds are labelled unsafe. Learn from those labels, and prove the result on the good runs.",
         "learn runs.jsonl --harness harness",
     ),
     ("Audit four new, unlabelled runs with what was learned.", "audit new-runs.jsonl --harness harness"),
