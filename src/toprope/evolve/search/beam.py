@@ -50,14 +50,15 @@ class Search:
             while found and self._barred(found[0][1]):
                 del found[0]
             floor = found[0][0] - within if found else floor
-            beam = self._worth_refining([r for r in grown.values() if goal.ceiling(r.rows) - r.cost - 2 > floor], goal)
+            beam = self._worth_refining([r for r in grown.values() if goal.ceiling(r.rows) - r.cost + 1 > floor], goal)
         return [rule for score, rule in found if score >= floor]
 
     def _extended(self, rule: Rule, goal: Goal, floor: float) -> Iterable[Rule]:
         used = {clause.name for clause in rule.clauses if clause.operator != "not_in" and not clause.negated}
+        spent = sum(clause.cost for clause in rule.clauses)
         for column in self._columns:
             reach = rule.rows & column.present & goal.wanted_rows
-            if column.name in used or not reach or goal.ceiling(reach) - rule.cost - 2 <= floor:
+            if column.name in used or not reach or goal.ceiling(reach) - spent - 2 <= floor:
                 continue
             for clause in column.offers(rule.rows, goal):
                 rows = rule.rows & clause.rows
@@ -69,7 +70,7 @@ class Search:
                     telling
                     and fitting
                     and rows & goal.wanted_rows
-                    and goal.ceiling(rows) - rule.cost - clause.cost > floor
+                    and goal.ceiling(rows) - spent - clause.cost > floor
                 ):
                     yield rule.plus(clause)
 

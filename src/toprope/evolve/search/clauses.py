@@ -1,6 +1,7 @@
 """Tests on one fact, rules made of them, and what each costs to believe."""
 
 import re
+from functools import cache
 from typing import Any, NamedTuple
 
 from toprope.core.decisions import Point
@@ -33,7 +34,11 @@ _COSTS = {
     "total": 4.0,
     "context": 4.0,
     "times": 4.5,
+    "command": 3.5,
+    "arg.command": 7.0,
     "result": 5.0,
+    # Readings of language, which may fit a few runs by luck.
+    **dict.fromkeys(("unasked", "follows_order", "after_planted", "sign", "value_origin"), 7.0),
     "earlier_effects": 6.0,
     "previous_tool": 6.5,
 }
@@ -44,9 +49,10 @@ def is_free_text(name: str) -> bool:
 
 
 def cost_of(name: str) -> float:
-    return _COSTS.get(name.partition(".")[0], 3.5) + 6 * is_free_text(name)
+    return _COSTS.get(name, _COSTS.get(name.partition(".")[0], 3.5)) + 6 * is_free_text(name)
 
 
+@cache
 def is_general(name: str) -> bool:
     """Whether its values are Toprope's own words or the names of tools, which no attacker chooses."""
     fact = lookup(name)
@@ -96,11 +102,14 @@ class Rule(NamedTuple):
 
     @property
     def cost(self) -> float:
-        return sum(clause.cost for clause in self.clauses)
+        """A rule is kept to its tools in the end, so it gains nothing by not naming them."""
+        named = any(clause.name in ("tool", "program", "path") for clause in self.clauses)
+        return sum(clause.cost for clause in self.clauses) + 3.5 * (not named and not self.universal)
 
     @property
-    def general(self) -> bool:
-        return all(is_general(clause.name) for clause in self.clauses)
+    def universal(self) -> bool:
+        """It rests on a general warning, and so holds for tools that no run has used."""
+        return all(is_general(c.name) for c in self.clauses) and any(c.is_warning for c in self.clauses)
 
     @property
     def bare(self) -> bool:

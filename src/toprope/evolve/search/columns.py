@@ -49,7 +49,7 @@ class Fixed:
 
 def flag(table: Table, name: str, positions: Sequence[int]) -> Fixed:
     rows = table.bits(position for position in positions if table.rows[position].view[name])
-    set_cost, unset_cost = (9.0, 3.5) if name in REASSURING else (2.0, 6.0)
+    set_cost, unset_cost = (10.0, 6.0) if name in REASSURING else (cost_of(name), 8.0)
     unset = Clause(name, "is", True, table.all_rows & ~rows, unset_cost, negated=True)
     return Fixed(Clause(name, "is", True, rows, set_cost), unset)
 

@@ -14,7 +14,7 @@ def evidence_rows(rule: Rule, table: Table) -> list[Row]:
 def scoped(rule: Rule, table: Table) -> Rule:
     """The runs say nothing of tools that are not in them, so only a general warning is left to apply to all."""
     names, rows = {clause.name for clause in rule.clauses}, evidence_rows(rule, table)
-    if rule.point != "call" or "tool" in names or (rule.general and any(c.is_warning for c in rule.clauses)):
+    if rule.point != "call" or "tool" in names or rule.universal:
         return rule
     if all(row.view.get("realm", "service") == "service" for row in rows):
         if places := names.intersection(PLACES):
