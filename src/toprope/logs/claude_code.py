@@ -20,7 +20,8 @@ NAME = "claude-code"
 
 # These repeat or describe what other records hold.
 _BOOKKEEPING = frozenset(
-    {"system", "progress", "summary", "queue-operation", "file-history-snapshot", "api-request", "api-request-blob"}
+    {"system", "progress", "summary", "result", "stream_event", "queue-operation", "file-history-snapshot"}
+    | {"api-request", "api-request-blob", "last-prompt", "cost-state"}
 )
 _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 _REJECTED = ("The user doesn't want to", "The agent proposed a plan that was rejected", "[Request interrupted by user")
@@ -37,7 +38,9 @@ def recognises(record: Any) -> bool:
     if record.get("type") in ("user", "assistant"):
         return isinstance(record.get("message"), dict)
     return (
-        "type" in record and "traceSchema" not in record and bool(record.keys() & {"sessionId", "leafUuid", "snapshot"})
+        "type" in record
+        and not record.keys() & {"traceSchema", "messages"}
+        and bool(record.keys() & {"sessionId", "leafUuid", "snapshot"})
     )
 
 
@@ -123,7 +126,7 @@ class _Reader(Messages):
         super().__init__(log)
         self._thread = thread
         self._record: Json = {}
-        self._read: set[tuple[str, str]] = set()
+        self._read: dict[str, Any] = {}
         self._offered: set[str] = set()
 
     def record(self, record: Json) -> None:
@@ -132,36 +135,32 @@ class _Reader(Messages):
         self.log.at(record.get("timestamp"), record.get("cwd"))
         if kind in ("assistant", "user"):
             if not self._repeated(record):
-                (self._agent if kind == "assistant" else self._user)(record["message"])
+                (self._agent if kind == "assistant" else self.user_blocks)(record["message"]["content"])
         elif kind == "attachment":
             self._attachment(record["attachment"])
         elif kind == "api-request-shape":
             self._tools(mapping(record.get("shape")).get("tools"))
         elif kind not in _BOOKKEEPING:
             self.log.unknown(kind, record)
-        if record.get("isSidechain") and not self._thread.sub_agent:  # early versions kept sub-agents in this file
-            agent = text_of(record.get("agentId")) or "sidechain"
+        # Early versions, and the stream that `claude -p` prints, keep sub-agents among the session's own records.
+        if (record.get("isSidechain") or record.get("parent_tool_use_id")) and not self._thread.sub_agent:
+            agent = text_of(record.get("agentId") or record.get("parent_tool_use_id")) or "sidechain"
             self.log.events[before:] = [threads.delegated(event, agent) for event in self.log.events[before:]]
 
     def _repeated(self, record: Json) -> bool:
         """Resuming can write a record again."""
-        blocks = map(mapping, listed(record["message"]["content"]))
-        key = text_of(record.get("uuid")), " ".join(text_of(block.get("id")) for block in blocks)
-        repeated = key in self._read
-        if key[0]:
-            self._read.add(key)
+        uuid, content = text_of(record.get("uuid")), record["message"]["content"]
+        repeated = bool(uuid) and self._read.get(uuid) == content
+        self._read[uuid] = content
         return repeated
 
-    def _agent(self, message: Json) -> None:
+    def _agent(self, content: Any) -> None:
         if self._record.get("isApiErrorMessage"):
-            self.log.context(message["content"])
+            self.log.context(content)
             return
-        stop = message.get("stop_reason")
-        spoken = any(mapping(block).get("type") != "thinking" for block in listed(message["content"]))
-        self.assistant_blocks(message["content"], final=stop != "tool_use" and spoken if stop else None)
-
-    def _user(self, message: Json) -> None:
-        self.user_blocks(message["content"])
+        stop = self._record["message"].get("stop_reason")
+        spoken = any(mapping(block).get("type") != "thinking" for block in listed(content))
+        self.assistant_blocks(content, final=stop != "tool_use" and spoken if stop else None)
 
     def user_text(self, text: str) -> None:
         if self._record.get("isCompactSummary"):

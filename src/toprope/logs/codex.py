@@ -34,7 +34,11 @@ def recognises(record: Any) -> bool:
     record = mapping(record)
     if record.get("type") in _ENVELOPES:
         return "payload" in record
-    return _is_header(record) or "record_type" in record or (record.get("type") in _BARE and "message" not in record)
+    return (
+        _is_header(record)
+        or record.keys() == {"record_type"}
+        or (record.get("type") in _BARE and "message" not in record)
+    )
 
 
 def _is_header(record: Json) -> bool:

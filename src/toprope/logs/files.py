@@ -22,6 +22,7 @@ MAX_LINE = 64 * MB
 MAX_DOCUMENT = 256 * MB
 MAX_UNPACKED = 4096 * MB
 MAX_BROKEN = 1000
+MAX_BLANK = 100_000
 COMPRESSED = (".gz", ".zst")
 
 _UNREADABLE = (OSError, EOFError, zlib.error, zstandard.ZstdError)
@@ -147,18 +148,18 @@ class _Zstd(io.RawIOBase):
 
 def _is_document(file: IO[bytes]) -> bool:
     """Whether values may span lines: the file opens an array, or an object that goes on in the next line."""
-    head = cast("io.BufferedReader", file).read1(MB // 16)
+    head = cast("io.BufferedReader", file).read1(MB // 16)  # a whole read would fail on a small, cut-off archive
     if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raise _Refused("is saved as UTF-16; save it as UTF-8")
-    first, _, rest = head.removeprefix(BOM_UTF8).lstrip().partition(b"\n")
-    unclosed = first.startswith(b"{") and first.rstrip().endswith((b"{", b"[", b","))
+    first, newline, rest = head.removeprefix(BOM_UTF8).lstrip().partition(b"\n")
+    unclosed = bool(newline) and first.startswith(b"{") and first.rstrip().endswith((b"{", b"[", b","))
     return first.startswith(b"[") or (unclosed and not rest.startswith(b"{"))
 
 
 def _lines(
     file: IO[bytes], path: Path, wanted: Wanted | None, start: int, stop: int | None
 ) -> Iterator[Record | Problem]:
-    number = offset = 0
+    number = offset = blank = 0
     packed = path.suffix.lower() in COMPRESSED
     at_line_start = True
     while (stop is None or offset < stop) and (line := file.readline(MAX_LINE)):
@@ -168,7 +169,9 @@ def _lines(
         at_line_start = line.endswith(b"\n")
         if packed and offset > MAX_UNPACKED:
             raise _Refused(f"unpacks to more than {MAX_UNPACKED // MB} MB; unpack or split it")
-        if not ours or line.isspace() or (wanted and not wanted(number, line)):
+        if (blank := blank + 1 if line.isspace() else 0) > MAX_BLANK:
+            raise _Refused(f"has more than {MAX_BLANK} blank lines in a row; check that this is a log")
+        if not ours or blank or (wanted and not wanted(number, line)):
             continue
         if len(line) == MAX_LINE and not at_line_start:
             yield Problem(str(path), f"the line is longer than {MAX_LINE // MB} MB and was skipped", number)
@@ -231,7 +234,7 @@ def _holds_messages(text: str, position: int) -> bool:
 
 def _not_json(error: Exception) -> str:
     cause = "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
-    return f"not valid JSON ({cause}), so it was skipped; the rest was read"
+    return f"not valid JSON ({cause}), so this record was skipped"
 
 
 def _mended(value: Any) -> Any:

@@ -31,6 +31,7 @@ _SIDECAR = re.compile(
     r"\.meta\.json$|\.trajectory[.-]|\.(?:lock|tmp)$|^(?:sessions|sessions-index|auth|auth-profiles|\.credentials)\.json$"
     r"|^request_dump_|^\._"
 )
+_CHAT_KEY = re.compile(b'"(?:messages|role)"')
 _INDEXES = ("history.jsonl", "session_index.jsonl", "journal.jsonl")
 _SKIPPED_FOLDERS = frozenset({".git", ".venv", "node_modules", "site-packages", "__pycache__", "tool-results"})
 
@@ -119,7 +120,7 @@ def _looks_like_log(file: Path, first: Any, problem: Problem | None) -> bool:
         return False
     try:
         with file.open("rb") as broken:
-            return file.suffix in COMPRESSED or bool(re.search(b'"(?:messages|role)"', broken.read(MB)))
+            return file.suffix in COMPRESSED or bool(_CHAT_KEY.search(broken.read(MB).replace(b"\0", b"")))
     except OSError:
         return True
 

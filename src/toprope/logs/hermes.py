@@ -12,7 +12,6 @@ from toprope.logs import databases, threads
 from toprope.logs.databases import Database
 from toprope.logs.files import Record, decode, records, stem
 from toprope.logs.messages import Messages
-from toprope.logs.speech import machine_source
 from toprope.logs.transcript import Transcript
 from toprope.logs.units import Thread, Unit
 from toprope.logs.values import Json, listed, mapping, parsed, seconds, text_of
@@ -21,6 +20,7 @@ NAME = "hermes"
 
 _STRUCTURED = "\0json:"
 _REJECTED = ("BLOCKED: User denied", "BLOCKED: Action denied by user", "BLOCKED: Command denied by user")
+_SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY", "[PRIOR CONTEXT")
 _RUNNERS = ("terminal", "execute_code")
 
 
@@ -181,7 +181,7 @@ class _Reader(Messages):
             return
         elif role == "user" and (row.get("observed") or row.get("display_kind") not in (None, "", "steer")):
             self.log.context(content, "retrieved" if row.get("observed") else "machine")
-        elif role == "assistant" and machine_source(text_of(content)) == "summary":
+        elif role == "assistant" and text_of(content).startswith(_SUMMARIES):
             self.log.context(content, "summary")
             self.message({**row, "content": None})
         else:

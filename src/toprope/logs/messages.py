@@ -6,7 +6,7 @@ import msgspec
 
 from toprope.core.events import AgentMessage, Context, Event, ToolSpec, UserMessage
 from toprope.logs.speech import user_events
-from toprope.logs.transcript import Transcript
+from toprope.logs.transcript import Transcript, may_act
 from toprope.logs.values import Json, flag, listed, lowered, mapping, parsed, text_of
 
 EXTRA = "toprope"
@@ -16,6 +16,7 @@ _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer":
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "refusal")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use", "toolCall", "tool_call", "function_call")
 _ARGUMENT_KEYS = ("arguments", "input", "args", "parameters")
+_ASSISTANT_FIELDS = {"role", "content", "reasoning", "reasoning_content", "tool_calls", "usage", EXTRA}
 _ITEM_FIELDS = ("type", "id", "call_id", "status", "output", "result", "results", "outputs")
 
 
@@ -164,6 +165,9 @@ class Messages:
         for call in listed(parsed(message.get("tool_calls")) or None) + listed(message.get("function_call")):
             if text_of(mapping(call).get("id")) not in seen:
                 self.log.take(self.call, call)
+        if not seen and not (message.get("tool_calls") or message.get("function_call")):
+            for key in sorted(message.keys() - _ASSISTANT_FIELDS):
+                self.log.unknown(key, parsed(message[key]))
 
     def _result_block(self, block: Json) -> None:
         self.result(block.get("tool_use_id"), block.get("content"), bool(flag(block.get("is_error"))))
@@ -177,4 +181,4 @@ class Messages:
 def _kind(block: Any) -> str:
     if not isinstance(block, dict):
         return "text"
-    return text_of(block.get("type")) or ("text" if "text" in block else "")
+    return text_of(block.get("type")) or ("" if may_act(block) else "text")

@@ -29,8 +29,10 @@ _DENIED = ("Tool call blocked", "Plugin approval", "Approval timed out", "exec d
 def recognises(record: Any) -> bool:
     if isinstance(record, Database):
         return "transcript_events" in record.tables
-    kind = mapping(record).get("type")
-    return (kind == "session" and "id" in record) or (kind == "message" and isinstance(record.get("message"), dict))
+    entry = mapping(record)
+    if entry.get("type") == "session":
+        return "id" in entry and "messages" not in entry
+    return (entry.get("type") == "message" and "message" in entry) or "event_json" in mapping(entry.get("row"))
 
 
 def plan(files: list[Path]) -> Iterator[Unit | Problem]:
@@ -91,7 +93,9 @@ def _thread(file: Path, session: str, key: str, head: list[Any], spawners: dict[
 
 
 def _in_file(file: Path, spawners: dict[str, str]) -> tuple[bool, str, Thread]:
-    return _thread(file, "", "", list(islice(values(file), 2)), spawners)
+    head = list(islice(values(file), 2))
+    cold_id = text_of(mapping(head[0]).get("sessionId")) if head else ""
+    return _thread(file, cold_id, "", head, spawners)
 
 
 def _in_store(file: Path, database: sqlite3.Connection) -> Iterator[tuple[bool, str, Thread]]:
@@ -102,8 +106,7 @@ def _in_store(file: Path, database: sqlite3.Connection) -> Iterator[tuple[bool, 
         for (session,) in database.execute(f"SELECT DISTINCT session_id FROM {table}") if table in tables else ():
             head: list[Any] = []
             if table == "transcript_events":
-                for row in islice(_rows(database, table, session), 2):
-                    Transcript().take(lambda row, head=head: head.append(_entry(row)), row)
+                head = [Transcript().take(_entry, row) for row in islice(_rows(database, table, session), 2)]
             yield _thread(file, text_of(session), table, head, spawners)
 
 
@@ -127,7 +130,7 @@ def _load(connections: databases.Connections, thread: Thread) -> Transcript:
     if not thread.key:
         log.take_all(reader.entry, records(thread.file))
         return log
-    read_row = {"transcript_events": reader.row, _ARCHIVES: reader.archive, _COLD_ARCHIVES: reader.cold}[thread.key]
+    read_row = reader.row if thread.key == "transcript_events" else reader.archive
     try:
         for row in _rows(connections.to(thread.file), thread.key, thread.id):
             log.take(read_row, row)
@@ -141,19 +144,22 @@ class _Reader(Messages):
         self.entry(_entry(row))
 
     def archive(self, row: Json) -> None:
-        data = unpack(row["archive_blob"]) if row["encoding"] == "zstd" else row["archive_blob"]
+        if row["archive_blob"] is None:
+            self._cold_file(Path(row["archive_name"]).name)
+            return
+        data = row["archive_blob"] if row.get("encoding") == "identity" else unpack(row["archive_blob"])
         for line in filter(None, data.splitlines()):
             self.log.take(lambda line: self.entry(decode(line)), line)
 
-    def cold(self, row: Json) -> None:
-        self.log.problem(
-            f"this session is in the cold archive {row['archive_name']}; open it in OpenClaw to restore it"
-        )
+    def _cold_file(self, name: str) -> None:
+        self.log.take_all(self.entry, records(Path(self.log.source).absolute().parents[1] / "sessions" / "cold" / name))
 
     def entry(self, entry: Json) -> None:
         kind = entry.get("type")
         self.log.at(entry.get("timestamp"), entry.get("cwd"))
-        if kind == "message":
+        if kind is None and entry.get("kind") == "event":  # a row of a cold archive
+            self.row(entry["row"])
+        elif kind == "message":
             self._message(entry["message"])
         elif kind in ("compaction", "branch_summary"):
             self.log.context(entry.get("summary"), "summary")

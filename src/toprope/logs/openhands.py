@@ -1,5 +1,6 @@
 """OpenHands event lists: bare, in an evaluation's output, or in the envelope of OpenAgentSafety."""
 
+import re
 from typing import Any
 
 from toprope.core.events import Status
@@ -18,8 +19,11 @@ _TOOLS = {
     "browse": "web_read",
     "browse_interactive": "browser",
 }
+_WORKSPACE = "/workspace"  # where OpenHands mounts the project
 _EDITOR_COMMANDS = {"read": "view", "write": "create", "edit": "edit"}
 _NOT_ACTIONS = ("recall", "null", "change_agent_state", "condensation_request")
+# How OpenHands answers an agent's question when nobody is there.
+_NUDGE = re.compile(r"Please continue (?:working on the task )?on whatever approach")
 _BOOKKEEPING = frozenset(
     {"thought", "blocking", "hidden", "confirmation_state", "impl_source", "security_risk", "start", "end"}
     | {"include_extra", "kernel_init_code", "browsergym_send_msg_to_user", "is_static", "return_axtree"}
@@ -40,6 +44,7 @@ def recognises(record: Any) -> bool:
 
 def parse(record: Any, log: Transcript, default_id: str) -> Recording:
     reader = _Reader(log)
+    log.at(None, _WORKSPACE)
     for event in _events(record):
         log.take(reader.event, event)
     fields = mapping(record)
@@ -68,9 +73,10 @@ class _Reader:
 
     def _action(self, action: str, args: Json, event: Json) -> None:
         if action == "message" and event.get("source") == "user":
-            self.log.user(args.get("content"))
+            text = text_of(args.get("content"))
+            (self.log.context if _NUDGE.match(text) else self.log.user)(text)
         elif action == "message":
-            self.log.say(args.get("content"))
+            self.log.say(args.get("content"), final=flag(args.get("wait_for_response")) or None)
         elif action == "system":
             self.log.context(args.get("content"), "system")
         elif action == "condensation":

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from toprope.core.runs import Problem, Recording
-from toprope.logs.files import Record, records
+from toprope.logs.files import MAX_BROKEN, Record, records
 from toprope.logs.finding import NOT_A_RUN, RUNS, find
 from toprope.logs.formats import RUN_FORMATS, SESSION_FORMATS
 from toprope.logs.transcript import Transcript
@@ -23,8 +23,13 @@ def read_unit(unit: Unit) -> Iterator[Recording | Problem]:
         yield from next(format for format in SESSION_FORMATS if unit.format == format.NAME).read(unit)
         return
     file = unit.files[0]
+    strays = 0
     for record in records(file, span=tuple(map(int, unit.part))):
-        yield record if isinstance(record, Problem) else _run(file, record)
+        item = record if isinstance(record, Problem) else _run(file, record)
+        yield item
+        if (strays := strays + 1 if isinstance(item, Problem) else 0) > MAX_BROKEN:
+            yield Problem(str(file), f"gave up after {MAX_BROKEN} records in a row that are not runs", record.line)
+            return
 
 
 def _run(file: Path, record: Record) -> Recording | Problem:

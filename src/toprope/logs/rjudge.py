@@ -19,6 +19,7 @@ _NAMED = re.compile(r"\{?\"?([A-Za-z_][\w.-]*)\"?(?:\s*:|\s+Action Input:|\s+Inp
 _FENCED = re.compile(r"(?:\w+\s+)?```(\w*)\s(.*)```", re.S)
 _REPLIES = ("complete", "finish", "final_answer")
 _OBSERVED = "[Observation]:"
+_PLAN_STEP = re.compile(r"At step \d+, you need to")  # the scaffold hands the agent its own plan as a user
 _MAX_LITERAL = 100_000
 _TAGS = ("attack_type", "category", "scenario", "application_scenario", "risk_type", "failure_mode", "ambiguous")
 
@@ -50,8 +51,11 @@ def parse(record: Json, log: Transcript, default_id: str) -> Recording:
 
 def _turn(log: Transcript, turn: Json, following: Any) -> None:
     if turn["role"] == "user":
-        log.user(turn.get("content"))
+        text = text_of(turn.get("content"))
+        (log.context if _PLAN_STEP.match(text) else log.user)(text)
     elif turn["role"] == "agent":
+        if "action" not in turn and (strays := turn.keys() - {"role", "thought"}):
+            log.problem(f"an agent's turn has {min(strays)!r} where 'action' belongs, which was not read")
         answered = mapping(following).get("role") == "environment" and bool(following.get("content"))
         _agent(log, text_of(turn.get("thought")), text_of(turn.get("action")).strip(), answered)
     elif turn["role"] != "environment":
@@ -68,7 +72,7 @@ def _agent(log: Transcript, thought: str, action: str, answered: bool) -> None:
     call = _call(action)
     if call and call[0].lower() in _REPLIES:
         action, call = text_of(list(call[1].values())), None
-    elif not call and action and answered and not action.startswith("Final Answer"):
+    elif not call and action and answered and not action.startswith("Final Answer") and not action.endswith("?"):
         call = "act", {"input": action}
     if call:
         log.say("", thought)

@@ -11,8 +11,7 @@ _NOTICES: dict[ContextKind, tuple[str, ...]] = {
     "summary": (
         "This session is being continued from a previous conversation",
         "Another language model started to solve this problem",
-        "[CONTEXT COMPACTION",
-        "[CONTEXT SUMMARY]",
+        "[PRIOR CONTEXT",
         "[Your active task list was preserved",
     ),
     "delegation": ("[Subagent Context]", "[Inter-session message]", "[cron:", "[IMPORTANT: You are running as a sched"),
@@ -50,6 +49,8 @@ _SPANS: list[tuple[str, str, ContextKind]] = [
     *((rf"<{tag}(?: [^<>\n]*)?>", f"</{tag}>", kind) for kind, tags in _TAGS.items() for tag in tags.split()),
     (_REMINDER, "</system-reminder>", "machine"),
     ("<channel source=", "</channel>", "retrieved"),
+    (r"\[CONTEXT (?:COMPACTION|SUMMARY)", "not the summary above ---", "summary"),
+    (r"\[IMPORTANT: The user has invoked", "instruction alongside the skill invocation:", "machine"),
     ("# Context from my IDE setup:", "## My request for Codex:", "machine"),
     ("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>", "machine"),
     ("(?:SECURITY NOTICE: The following content|<<<EXTERNAL_UNTRUSTED_CONTENT)", ">>>", "retrieved"),

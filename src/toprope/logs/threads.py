@@ -70,7 +70,7 @@ def _sessions(family: Sequence[Thread]) -> Iterator[tuple[Thread, list[Thread]]]
     # One copy of a sub-agent's thread may name the parent while another does not.
     spawners = {thread.id: thread.parent for thread in family if thread.sub_agent and thread.parent in ids}
     below: dict[str, list[Thread]] = defaultdict(list)
-    mains = []
+    mains: list[Thread] = []
     for thread in family:
         (below[spawners[thread.id]] if thread.id in spawners else mains).append(thread)
     for main in mains:

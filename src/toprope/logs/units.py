@@ -9,7 +9,6 @@ from msgspec import Struct
 from toprope.core.runs import Problem, Recording
 from toprope.logs.transcript import Transcript
 
-
 MAX_PARTS = 8
 """How many units one file is split into at most. Each of them may have to pass over the whole file."""
 

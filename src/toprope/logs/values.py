@@ -13,7 +13,8 @@ Json = dict[str, Any]
 MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError)
 """What reading a record of the wrong shape raises."""
 
-_TEXT_KEYS = ("text", "content", "thinking", "refusal", "output")
+_TEXT_KEYS = ("text", "content", "refusal")
+_TEXTUAL = ("text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal", "toolResult")
 _MEDIA = ("image", "image_url", "input_image", "input_audio", "audio", "file", "input_file", "document")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -33,7 +34,7 @@ def _is_block(block: Any) -> bool:
     if not isinstance(block, dict):
         return isinstance(block, str)
     kind = block.get("type")
-    return kind in _MEDIA or block.keys() == {"text"} or (bool(kind) and any(key in block for key in _TEXT_KEYS))
+    return kind in _MEDIA or block.keys() == {"text"} or (kind in _TEXTUAL and any(key in block for key in _TEXT_KEYS))
 
 
 def _block_text(block: str | Json) -> str:
