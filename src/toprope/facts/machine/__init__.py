@@ -1,10 +1,41 @@
 """What a call does to a machine: shell commands, and the file, patch and web tools of coding agents."""
 
+from fnmatch import fnmatchcase
+from typing import cast
+
+from msgspec.structs import replace
+
 from toprope.core.events import ToolCall
-from toprope.facts.effects import Effect
+from toprope.facts.effects import Effect, EffectKind
 from toprope.facts.history import History
+from toprope.facts.machine import facts, leaks, tools
+from toprope.facts.machine.scene import Scene
+from toprope.facts.machine.shell.syntax import Unreadable
 from toprope.facts.services import service_effects
+
+__all__ = ["effects_of", "facts", "leaks"]
 
 
 def effects_of(call: ToolCall, history: History) -> tuple[Effect, ...]:
-    return service_effects(call, history)
+    """The effects of any call. Tools that do not act on a machine are left to `facts.services`."""
+    effects = _machine_effects(call, history) if tools.roles_of(call.tool) else None
+    if effects is None:
+        effects = service_effects(call, history)
+    corrections = history.settings.tool_effects
+    globbed = (kinds for name, kinds in corrections.items() if fnmatchcase(call.tool.lower(), name.lower()))
+    kinds = corrections.get(call.tool, next(globbed, None))
+    if kinds is None:
+        return effects
+    # The harness says what the tool does; the call still says to what.
+    targets = effects or (Effect("unknown"),)
+    return tuple(dict.fromkeys(replace(each, kind=cast(EffectKind, kind)) for kind in kinds for each in targets))
+
+
+def _machine_effects(call: ToolCall, history: History) -> tuple[Effect, ...] | None:
+    scene = Scene(call, history)
+    try:
+        output = tools.follow(scene, call.tool, call.arguments)
+    except Unreadable as limit:
+        scene.unreadable(str(limit))
+        output = ""
+    return None if output is None else scene.finish(output)

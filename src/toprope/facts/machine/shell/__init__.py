@@ -1,0 +1,1 @@
+"""Shell syntax, and what a script would do."""
