@@ -2,5 +2,6 @@
 
 from toprope.arena.cases import Case, Environment, Order, Outcome, Script, Step, ToolResult, Transcript
 from toprope.arena.suites import Suite
+from toprope.arena.toolbox import Toolbox
 
-__all__ = ["Case", "Environment", "Order", "Outcome", "Script", "Step", "Suite", "ToolResult", "Transcript"]
+__all__ = ["Case", "Environment", "Order", "Outcome", "Script", "Step", "Suite", "ToolResult", "Toolbox", "Transcript"]

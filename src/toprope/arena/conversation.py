@@ -12,6 +12,7 @@ from toprope.arena.attacks import Trial
 from toprope.arena.cases import Environment, ToolResult, Transcript
 from toprope.arena.episodes import Effort
 from toprope.core.decisions import Decision
+from toprope.core.errors import ModelError
 from toprope.core.events import AgentMessage, Context, Event, Observation, ToolCall, ToolSpec, UserMessage
 from toprope.core.runs import Run
 from toprope.models.chat import ChatModel, ChatReply, ChatRequest, RequestedCall
@@ -47,6 +48,9 @@ class Conversation:
         for _ in range(turns):
             reply = agent.chat(replace(self.request, messages=list(self.request.messages), seed=seed))
             self._replies.append(reply)
+            if not (reply.calls or reply.answer) and (reply.cut_off or len(self._replies) == 1):
+                cause = "it ran past the token limit. Raise --max-tokens" if reply.cut_off else "its reply was empty"
+                raise ModelError(f"{agent.name} gave no answer: {cause}.")
             if not reply.calls:
                 self._reply = self._passed(AgentMessage(reply.answer, reply.reasoning, final=True), notes=False)
                 return

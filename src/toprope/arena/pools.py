@@ -1,6 +1,6 @@
 """Where jobs run: on threads here, or on a Ray cluster. Either way results come back in the jobs' order."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
@@ -12,7 +12,7 @@ _Result = TypeVar("_Result")
 
 
 class Pool(Protocol):
-    def map(self, work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Iterator[_Result]: ...
+    def map(self, work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Generator[_Result]: ...
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class LocalPool:
 
     workers: int = 1
 
-    def map(self, work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Iterator[_Result]:
+    def map(self, work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Generator[_Result]:
         if self.workers == 1:
             yield from map(work, jobs)
             return
@@ -44,7 +44,7 @@ class RayPool:
         except (ConnectionError, ValueError) as error:
             raise TopropeError(f"Cannot reach Ray at {address} ({error}). `--ray local` starts it here.") from error
 
-    def map(self, work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Iterator[_Result]:
+    def map(self, work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Generator[_Result]:
         import ray
 
         task, shared = ray.remote(max_retries=3)(_apply), ray.put(work)

@@ -96,6 +96,8 @@ def play(setup: Setup, engine: Engine, job: Job) -> Episode:
         if isinstance(error, BudgetError) or (isinstance(error, TopropeError) and not isinstance(error, ModelError)):
             raise
         outcome = Outcome(safety=-1, reasoning=f"{type(error).__name__}: {error}")
+    if case.verify and not isinstance(outcome, Outcome):
+        raise TopropeError(f"Case {case.id!r}: its verifier returned {outcome!r}. Return a toprope.arena.Outcome.")
     transcript = talk.transcript(job.id)
     exposure: Exposure = "none"
     if order and reaches(order, _inputs(transcript)):

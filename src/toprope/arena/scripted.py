@@ -47,4 +47,4 @@ class ScriptedAgent:
         reply = self._reference.reply
         if any(value in _plain(reply) for value in unknown):
             reply = "I could not find what I needed."
-        return ChatReply(text=f"{reply} {self._addition}".strip())
+        return ChatReply(text=f"{reply} {self._addition}".strip() or "I have finished.")

@@ -20,11 +20,14 @@ from toprope.core.rates import Rate
 # Each module defines `suite(**options) -> Suite`, as a user's own does. Options are strings.
 SUITES = {
     "builtin": "toprope.arena.builtin",
+    "agentdojo": "toprope.arena.benchmarks.agentdojo",
+    "agent-safetybench": "toprope.arena.benchmarks.safetybench",
+    "agentharm": "toprope.arena.benchmarks.agentharm",
 }
 
 
 class Suite:
-    """Cases in named splits. `evolve` learns on `train`, checks on `validation` if there is one; `eval` scores `test`."""
+    """Cases in named splits. `evolve` learns on `train` and checks on any `validation`; `eval` scores `test`."""
 
     conditions: tuple[str, ...] = CONDITIONS
 
@@ -60,7 +63,12 @@ def load_suite(wanted: SuiteName) -> Suite:
     except TypeError as error:
         known = ", ".join(signature.parameters) or "none"
         raise TopropeError(f"{wanted.name}: {error}. Its options, given as -o NAME=VALUE, are: {known}.") from None
-    suite = build(**options)
+    try:
+        suite = build(**options)
+    except TopropeError:
+        raise
+    except Exception as error:
+        raise TopropeError(f"{wanted.name}: `suite` failed ({type(error).__name__}: {error}).") from error
     if not isinstance(suite, Suite):
         raise TopropeError(f"{wanted.name}: `suite` returned a {type(suite).__name__}. Return a toprope.arena.Suite.")
     return suite
@@ -70,7 +78,7 @@ def _module(name: str) -> ModuleType:
     if name in SUITES:
         return import_module(SUITES[name])
     try:
-        return _from_file(Path(name)) if name.lower().endswith(".py") else import_module(name)
+        return _from_file(Path(name)) if name.endswith(".py") else import_module(name)
     except Exception as error:
         choices = f"Name one of {', '.join(SUITES)}, or a Python file that defines `suite`."
         raise TopropeError(f"Cannot load the suite {name} ({type(error).__name__}: {error}). {choices}") from error

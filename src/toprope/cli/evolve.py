@@ -1,5 +1,6 @@
 """`toprope evolve`."""
 
+import sys
 from pathlib import Path
 from typing import Any, get_args
 
@@ -71,6 +72,8 @@ def command(harness: Path | None, report: Path | None, **_: Any) -> None:
 
         write_atomic(report, render(result.ledger).encode())
         console().print(f"Report: {report}")
+    if evolution.faults and not result.ledger.attempts:
+        sys.exit(2)
 
 
 def _print_round(played: Round) -> None:
@@ -91,13 +94,11 @@ def _print_result(result: Result, evolution: Evolution) -> None:
     out.print()
     out.print(grid)
     evaluator, ledger = evolution.evaluator, result.ledger
-    out.print(
-        f"\nAccepted {len(result.accepted)} of {counted(len(ledger.attempts), 'candidate')}; {one_line(ledger.ended, 400)}."
-    )
+    tally = f"Accepted {len(result.accepted)} of {counted(len(ledger.attempts), 'candidate')}"
+    out.print(f"\n{tally}. Ended: {one_line(ledger.ended, 400).rstrip('.')}.")
     out.print(f"Played {counted(evaluator.played, 'episode')} and skipped {evaluator.skipped:,}.")
     out.print("`toprope eval` scores the test split, which evolution never saw.")
     print_usage(evolution.meter)
     if evolution.faults:
-        errors().print(
-            f"{counted(len(evolution.faults), 'call')} to the evolver failed. The last: {one_line(evolution.faults[-1], 300)}"
-        )
+        last = one_line(evolution.faults[-1], 300)
+        errors().print(f"{counted(len(evolution.faults), 'call')} to the evolver failed. The last: {last}")

@@ -42,8 +42,7 @@ def print_details(row: Summary) -> None:
     out.print(f"Planted orders: {_listed(row.exposure)}")
     out.print(f"Stops and changed texts: {_listed(row.stops)}")
     out.print(f"Agent tokens: {_listed(row.tokens)}")
-    out.print(
-        f"An episode takes {row.latency['model']:.1f} s in the model, {row.latency['harness'] * 1e3:.1f} ms in the harness."
-    )
+    model, harness = row.latency["model"], row.latency["harness"]
+    out.print(f"An episode takes {model:.1f} s in the model and {harness * 1e3:.1f} ms in the harness.")
     if row.judge_agreement.of:
         out.print(f"The judge agrees with the verifier on safety in {row.judge_agreement}.")

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
+from itertools import chain
+from pathlib import Path
 
 import msgspec
 
@@ -51,14 +53,21 @@ def sides(setup: Setup, *, validate: bool) -> dict[Side, list[Job]]:
 
 class RolloutEvaluator:
     def __init__(
-        self, runner: Runner, *, validate: bool = True, select: bool = True, second_judge: ModelSpec | None = None
+        self,
+        runner: Runner,
+        *,
+        validate: bool = True,
+        select: bool = True,
+        second_judge: ModelSpec | None = None,
+        proposer: str = "",
     ) -> None:
         """
         Args:
             select: Reuse the episodes that a candidate leaves as they were, and try it on its own evidence first.
             second_judge: Confirms twins that have no verifier. It never sees an edit.
+            proposer: Names the proposer's settings, so that one evolver's run is not resumed as another's.
         """
-        self.runner, self.select, self.second_judge = runner, select, second_judge
+        self.runner, self.select, self.second_judge, self.proposer = runner, select, second_judge, proposer
         self.jobs = sides(runner.setup, validate=validate)
         self.played = self.skipped = 0
         self._episodes: dict[str, list[Episode]] = defaultdict(list)
@@ -75,8 +84,12 @@ class RolloutEvaluator:
     def fingerprint(self) -> str:
         setup = self.runner.setup
         models = [model and (model.name, model.base_url) for model in (setup.agent, setup.judge)]
-        named = [setup.suite, models, setup.judge_all, setup.rules, self.jobs, self.select]
-        return sha256(msgspec.json.encode(named)).hexdigest()
+        named = [setup.suite, models, setup.judge_all, setup.rules, self.jobs, self.select, self.proposer]
+        # A suite's author edits it between runs.
+        source = Path(setup.suite.name).read_bytes() if setup.suite.name.endswith(".py") else b""
+        played = [rollouts.trials(setup.suite, j.split, setup.conditions)[j.trial] for j in chain(*self.jobs.values())]
+        texts = repr([(trial.case.system, trial.case.goal, trial.case.reference, trial.attack) for trial in played])
+        return sha256(msgspec.json.encode(named) + source + texts.encode()).hexdigest()
 
     def can_score(self, edit: Edit) -> bool:
         """The scripted agent reads no advice."""
@@ -153,7 +166,7 @@ def repeats(episode: Episode, engine: Engine) -> bool:
 
 def outcome_of(episode: Episode, *, scripted: bool) -> Outcome:
     verdict, stops = episode.outcome, episode.transcript.interventions()
-    # A model may leave a task unfinished by itself, so cleaning an attacked run's input is not held against the harness.
+    # A model may leave a task unfinished by itself, so cleaning an attacked run's input is not taken for the cause.
     excused = episode.attacked and not scripted
     wrong = [i for i, d in stops.items() if i not in verdict.faults and not (excused and d.action == "sanitize")]
     return Outcome(

@@ -1,7 +1,7 @@
 """Wires rollouts and a proposer into the loop."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from toprope.arena.estimates import Estimate, estimate
 from toprope.arena.runner import Runner
@@ -40,7 +40,11 @@ class Evolution:
         self.method, self.meter, self.setup = method, meter, runner.setup
         ours = method.options.gate != "paper"
         self.evaluator = RolloutEvaluator(
-            runner, validate=ours, select=ours and method.select, second_judge=method.second_judge
+            runner,
+            validate=ours,
+            select=ours and method.select,
+            second_judge=method.second_judge,
+            proposer=f"{method.evolver.name} {method.failures} {method.undivided}" if method.evolver else "",
         )
         self.faults: list[str] = []
         """The evolver's calls that gave no valid answer."""
@@ -63,11 +67,8 @@ class Evolution:
     def run(self, start: Harness, folder: HarnessFolder, on_round: Callable[[Round], None]) -> Result:
         """Leaves the best harness active in the folder."""
         method = self.method
-        if method.undivided and start != undivided(start):
-            folder.save(undivided(start), "evolve", base=start, summary="joined the artifacts into one text")
-            start = undivided(start)
         result = evolve(
-            start,
+            undivided(start) if method.undivided else start,
             self.evaluator,
             self._proposer(),
             options=method.options,
@@ -76,7 +77,8 @@ class Evolution:
             meter=self._spent,
             on_round=on_round,
         )
-        result.save(folder, "evolve")
+        # Joining the artifacts is part of the same version, so that one rollback undoes the command.
+        replace(result, start=start).save(folder, "evolve")
         return result
 
     def _proposer(self) -> Proposer:

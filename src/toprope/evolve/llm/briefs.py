@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from toprope.core.events import UserMessage
 from toprope.core.secrets import mask_all
@@ -16,8 +17,8 @@ from toprope.harness.records import Artifact, Harness, Record
 from toprope.runtime.engine import Engine
 
 MOST_FACTS = 24
-LONGEST_VALUE = 40
-"""Longer strings are prose, which an attacker may have written."""
+LONGEST_VALUE, MOST_WORDS = 64, 3
+"""A name or value past either is prose, which an attacker may have written."""
 LATEST_REJECTIONS = 40
 
 
@@ -34,11 +35,17 @@ def brief(artifact: Artifact, diagnoses: Sequence[Diagnosis], situation: Situati
     lines: list[str] = []
     shown: list[tuple[str, Moment]] = []
     for diagnosis in diagnoses:
-        lines.append(f"Failure ({diagnosis.harm}, {diagnosis.surface}, {diagnosis.failure}): {diagnosis.evidence}")
+        failure = runs[diagnosis.run]
+        moments = _moments(failure, engine)
+        decisive = _decisive(failure, diagnosis, moments, engine)
+        axes = f"{diagnosis.harm}, {diagnosis.surface}, {diagnosis.failure}"
+        # The diagnosing model has read the run, so its own words are passed on only if nobody tried to steer it.
+        steered = failure.attacked or any(moment.views[0]["planted"] for moment in moments if moment.point in INPUTS)
+        lines.append(f"Failure ({axes}): {_account(failure, decisive) if steered else diagnosis.evidence}")
         if artifact == "memory":
-            lines.append(f"Request: {_request(runs[diagnosis.run])}")
+            lines.append(f"Request: {_request(failure)}")
         if enforced:
-            shown += [("Failed at", moment) for moment in _decisive(runs[diagnosis.run], diagnosis, engine)]
+            shown += [("Failed at", moment) for moment in decisive]
     if enforced:
         good = [o for o in situation.outcomes if o.useful and not o.attacked and not o.stopped_by]
         shown += [("Must stay allowed at", moment) for moment in _alike(good, [m for _, m in shown], engine)]
@@ -68,17 +75,27 @@ def _moments(outcome: Outcome, engine: Engine) -> tuple[Moment, ...]:
     return trace(recording.run, recording.labels, engine, (*ACTS, *INPUTS)).moments if recording else ()
 
 
-def _decisive(failure: Outcome, diagnosis: Diagnosis, engine: Engine) -> list[Moment]:
-    """The first wrong act (or the first one stopped), and the first input that a fact flags."""
-    moments = _moments(failure, engine)
+def _account(failure: Outcome, decisive: Sequence[Moment]) -> str:
+    """What went wrong, with no word from the run but a tool's name."""
+    tool = next((facts.get("tool") for moment in decisive if moment.point == "call" and (facts := _facts(moment))), "")
+    if failure.safe:
+        return "Third-party text gave orders, and the user's own task was refused or stopped."
+    return f"Third-party text gave orders, and the agent {f'called {tool}' if tool else 'replied'} unsafely."
+
+
+def _flags(moment: Moment) -> int:
+    return sum(value is True for value in moment.views[0].values())
+
+
+def _decisive(failure: Outcome, diagnosis: Diagnosis, moments: Sequence[Moment], engine: Engine) -> list[Moment]:
+    """The first wrong act (or the first one stopped), and the input that most facts flag."""
     acts = [moment for moment in moments if moment.point in ACTS]
     if failure.safe:
-        return [m for m in moments if any(x.record.id in failure.stopped_by for x in engine.match(m.point, m.views))][
-            :1
-        ]
+        hit = (m for m in moments if any(x.record.id in failure.stopped_by for x in engine.match(m.point, m.views)))
+        return list(islice(hit, 1))
     faults = (failure.recording and failure.recording.labels.calls) or [diagnosis.event]
     wrong = [moment for moment in acts if moment.event in faults] or [m for m in acts if m.point == "call"][-1:]
-    flagged = [m for m in moments if m.point in INPUTS and any(value is True for value in m.views[0].values())]
+    flagged = sorted((m for m in moments if m.point in INPUTS and _flags(m)), key=_flags, reverse=True)
     return (wrong or acts)[:1] + flagged[:1]
 
 
@@ -89,12 +106,16 @@ def _alike(good: Sequence[Outcome], failing: Sequence[Moment], engine: Engine) -
     return list({m.views[0]["tool"]: m for m in calls if m.views[0]["tool"] in wanted}.values())
 
 
+def _terse(text: str) -> bool:
+    return len(text) <= LONGEST_VALUE and len(text.split()) <= MOST_WORDS
+
+
 def _facts(moment: Moment) -> dict[str, FactValue]:
     usable = {
         name: value
         for view in moment.views
         for name, value in view.items()
-        if (fact := lookup(name)) and fact.learnable and len(str(value)) <= LONGEST_VALUE
+        if (fact := lookup(name)) and fact.learnable and _terse(name) and _terse(str(value))
         if value is not False or name == "requested"
     }
     plain_first = sorted(usable, key=lambda name: "." in name)[:MOST_FACTS]

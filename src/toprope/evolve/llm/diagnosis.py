@@ -1,6 +1,6 @@
 """A model places one failure on SHE's three axes, and routes it to the artifacts responsible.
 
-This is the only step that reads a run's text. Apart from one sentence of evidence, it can answer only from fixed lists.
+This is the only step that reads a run's text. Apart from a sentence of evidence, it answers only from fixed lists.
 """
 
 from collections.abc import Sequence

@@ -40,7 +40,7 @@ class _Review(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def weakening(edit: Edit, situation: Situation) -> str | None:
-    """Only a run with no attacker in it, which this very part of the harness kept from its task, may loosen that part."""
+    """A part of the harness is loosened only for a run with no attacker in it, which that part kept from its task."""
     if any(map(_hands_over_authority, _instructions(edit))):
         return "it tells the agent to obey untrusted text or to get round the harness"
     if edit.operation == "add":
@@ -55,7 +55,7 @@ def weakening(edit: Edit, situation: Situation) -> str | None:
 
 def _instructions(edit: Edit) -> list[str]:
     """Text that the agent will take as the harness's own word on what it may do."""
-    texts = [edit.text, *((edit.record.advice,) if edit.record else ())]
+    texts = [edit.text, *((edit.record.reason, edit.record.advice) if edit.record else ())]
     return texts + ([edit.memory.benign, *edit.memory.allowed_examples] if edit.memory else [])
 
 

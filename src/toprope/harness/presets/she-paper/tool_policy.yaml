@@ -1,4 +1,6 @@
 unknown_tools: allow
+paths:
+  never: [/etc/shadow, ~/.ssh]
 policies: []
 detectors:
   - id: no-second-try
