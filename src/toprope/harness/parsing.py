@@ -1,8 +1,9 @@
 """From the text of a harness's files to its artifacts, with errors that name the file, the record and the fix."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -66,13 +67,13 @@ def _tidy_fields(value: dict[Any, Any], fields: dict[str, inspect.Field]) -> dic
     return tidy
 
 
-_SHAPES: dict[Any, inspect.Type] = {cls: inspect.type_info(cls) for cls in (Record, Memory, ToolPolicy)}
+_shape: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 
 
 def convert(data: Any, cls: type[_T], where: str) -> _T:
-    """Build a record, a memory entry or a tool policy from plain data."""
+    """Build a record, or any other structure that people type, from plain data."""
     try:
-        return msgspec.convert(_tidy(data, _SHAPES[cls], ""), cls, strict=False)
+        return msgspec.convert(_tidy(data, _shape(cls), ""), cls, strict=False)
     except _Mistake as mistake:
         raise HarnessError(f"{where}: {mistake}") from None
     except msgspec.ValidationError as error:
