@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from toprope.cli.options import existing_folder, folder_option
-from toprope.cli.output import print_diff
-from toprope.harness import shadow
-from toprope.harness.writing import diff
+from toprope.cli.versions import print_change, print_differences
+from toprope.evolve.shadowing import promote, shadow_report
 
 
 @click.command()
@@ -15,6 +14,7 @@ from toprope.harness.writing import diff
 def command(harness: Path | None) -> None:
     """Make the shadow candidate the active harness. `toprope rollback` undoes it."""
     folder = existing_folder(harness)
-    version = shadow.promote(folder)
-    print_diff(diff(folder.versions()[-2].files, version.files))
-    click.echo(f"Version {version.number} is active.")
+    if report := shadow_report(folder):
+        print_differences(report)
+        click.echo()
+    print_change(folder, promote(folder))

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from toprope.cli.options import existing_folder, folder_option
-from toprope.cli.output import print_diff
-from toprope.harness.writing import diff
+from toprope.cli.versions import print_change
+from toprope.core.errors import HarnessError
+from toprope.runtime.loading import fault_of
 
 
 @click.command()
@@ -15,6 +16,6 @@ from toprope.harness.writing import diff
 def command(harness: Path | None, to: int | None) -> None:
     """Undo the last learn, evolve, promote or allow. Later edits by hand stay, and so does the history."""
     folder = existing_folder(harness)
-    version = folder.rollback(to)
-    print_diff(diff(folder.versions()[-2].files, version.files))
-    click.echo(f"Version {version.number} is active: {version.summary}.")
+    if to is None and (fault := fault_of(folder)):
+        raise HarnessError(f"{fault}\nCorrect that first, or restore a version from `toprope history` with --to.")
+    print_change(folder, folder.rollback(to))

@@ -1,53 +1,51 @@
 """`toprope shadow`."""
 
+import shlex
 from pathlib import Path
 
 import click
 
-from toprope.audit.reports import event_text
-from toprope.cli.options import existing_folder, folder_option, folder_to_change
-from toprope.cli.output import console, print_diff, table
+from toprope.cli.options import existing_folder, folder_option, folder_to_change, json_option
+from toprope.cli.output import console, print_diff, print_json
+from toprope.cli.versions import print_differences
 from toprope.core.errors import TopropeError
-from toprope.core.text import counted, one_line
+from toprope.evolve.shadowing import shadow_report
 from toprope.harness import shadow
 from toprope.harness.folder import HarnessFolder
-from toprope.harness.writing import diff, rewrite
 from toprope.runtime.loading import load_checked
-from toprope.store.journal import Journal
 
 
-def _report(folder: HarnessFolder) -> None:
-    candidate = shadow.candidate(folder)
-    if candidate is None:
-        raise TopropeError(
-            "no candidate is in shadow. Stage one with `toprope shadow DIR` or `toprope learn --shadow`."
-        )
-    print_diff(diff(folder.read(), rewrite(folder.read(), candidate)))
-    with Journal() as journal:
-        decided, differing = journal.shadowed(candidate.digest)
-    out, grid = console(), table("Run", "Event", "Active", "Candidate", "What")
-    for entry in differing:
-        sides = [f"{each.action} {each.rule}".strip() for each in (entry.decision, entry.shadow) if each]
-        grid.add_row(one_line(entry.session), str(entry.position), *sides, one_line(event_text(entry.event)))
-    out.print(f"\nThe candidate has decided {counted(decided, 'live event')}, {len(differing):,} of them differently.")
-    if differing:
-        out.print(grid)
-    out.print("`toprope promote` makes it active; `toprope shadow --drop` discards it.", style="dim")
+def _stage(candidate: Path, harness: Path | None) -> None:
+    staged, folder = load_checked(HarnessFolder(candidate)), folder_to_change(harness)
+    active = load_checked(folder)
+    if staged == active:
+        raise TopropeError(f"{candidate} holds the same records as the active harness. Edit it first.")
+    shadow.stage(folder, staged, base=active, summary=f"from {candidate.resolve().name}")
 
 
 @click.command()
 @click.argument("candidate", required=False, type=click.Path(path_type=Path), metavar="[DIR]")
 @folder_option
 @click.option("--drop", is_flag=True, help="Discard the candidate.")
-def command(candidate: Path | None, harness: Path | None, drop: bool) -> None:
+@json_option
+def command(candidate: Path | None, harness: Path | None, drop: bool, as_json: bool) -> None:
     """Let the harness in DIR decide beside the active one without enforcing. With no DIR, show where they differ."""
+    if drop and candidate:
+        raise click.UsageError("--drop takes no DIR. Name the active harness with --harness.")
     if drop:
         shadow.discard(existing_folder(harness))
         click.echo("No candidate is in shadow now.")
         return
-    if candidate is None:
-        _report(existing_folder(harness))
+    if candidate:
+        _stage(candidate, harness)
+    report = shadow_report(existing_folder(harness))
+    if report is None:
+        raise TopropeError("no candidate is in shadow. Stage one: `toprope shadow DIR` or `toprope learn --shadow`.")
+    if as_json:
+        print_json(report)
         return
-    staged, folder = load_checked(HarnessFolder(candidate)), folder_to_change(harness)
-    shadow.stage(folder, staged, base=load_checked(folder), summary=f"from {candidate.name}")
-    _report(folder)
+    print_diff(report.diff)
+    console().print()
+    print_differences(report)
+    where = f" --harness {shlex.quote(str(harness))}" if harness else ""
+    click.secho(f"`toprope promote{where}` makes it active; `toprope shadow --drop{where}` discards it.", dim=True)

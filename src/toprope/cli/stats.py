@@ -8,13 +8,9 @@ import click
 from toprope.cli.options import folder_option, json_option
 from toprope.cli.output import console, print_json, table
 from toprope.core.text import counted, one_line
-from toprope.evolve.activity import Activity, activity
-from toprope.evolve.ledger import ledgers
-from toprope.harness.presets import preset
+from toprope.evolve.activity import Activity, activity_of
 from toprope.harness.trust import choose
-from toprope.runtime.loading import load_checked
 from toprope.store.home import home
-from toprope.store.journal import Journal
 
 
 def _print(report: Activity) -> None:
@@ -25,13 +21,16 @@ def _print(report: Activity) -> None:
             grid.add_row(one_line(record.id), record.action, f"{record.matches:,}", f"{record.stops:,}", last)
     out.print(grid if grid.rows else "No record has matched a live event yet.")
     for title, ids in (
-        ("Never fired", [record.id for record in report.records if not record.matches]),
+        ("Never fired", [record.id for record in report.records if record.idle]),
         ("Expired", [record.id for record in report.records if record.expired]),
         ("Thinly supported", [record.id for record in report.records if record.thin]),
-        ("Conflicts", list(report.conflicts)),
     ):
         if ids:
             out.print(f"\n{title} ({len(ids)}): {', '.join(one_line(each, 300) for each in ids)}")
+    if report.conflicts:
+        out.print(f"\nConflicts ({len(report.conflicts)}):")
+    for conflict in report.conflicts:
+        out.print(f"  {one_line(conflict, 400)}")
     history = [counted(report.versions, "version"), counted(report.rollbacks, "rollback")]
     out.print(f"\n{', '.join(history)}, {counted(report.failures_fixed, 'failure')} fixed by learning.")
     if report.cost_per_fix:
@@ -43,13 +42,7 @@ def _print(report: Activity) -> None:
 @json_option
 def command(harness: Path | None, as_json: bool) -> None:
     """Report live stops for each record, records that never fire, conflicts, rollbacks and what learning cost."""
-    folder = choose(harness, None, home()).main
-    with Journal() as journal:
-        hits = journal.hits()
-    if folder is None:
-        report = activity(preset("seed"), hits, [], [], date.today())
-    else:
-        report = activity(load_checked(folder), hits, folder.timeline(), ledgers(folder), date.today())
+    report = activity_of(choose(harness, None, home()).main)
     if as_json:
         print_json(report)
     else:

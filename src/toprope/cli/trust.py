@@ -21,11 +21,12 @@ def command(project: Path, revoke: bool) -> None:
     if choice.project is None:
         raise TopropeError(f"no harness at or above {project}. Make one with `toprope init {PROJECT_FOLDER} --empty`.")
     if revoke:
-        set_trust(choice.project, home(), trusted=False)
+        set_trust(choice.project, home(), None)
         click.echo(f"{choice.project.path} can now only tighten your harness.")
         return
-    changes = loosenings(load_checked(choice.main) if choice.main else preset("seed"), load_checked(choice.project))
-    set_trust(choice.project, home(), trusted=True)
+    content = load_checked(choice.project)
+    changes = loosenings(load_checked(choice.main) if choice.main else preset("seed"), content)
+    set_trust(choice.project, home(), content)
     click.echo(f"Trusted {choice.project.path} until it changes. It {'now:' if changes else 'loosens nothing.'}")
     for change in changes:
         click.echo(f"  {one_line(change)}")

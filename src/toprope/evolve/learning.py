@@ -43,7 +43,8 @@ class Lesson:
 
     def shadow(self, folder: HarnessFolder) -> None:
         result = self.result
-        shadow.stage(folder, result.best, base=result.start, summary=result.summary, evidence=result.evidence)
+        summary, evidence, number = result.summary, result.evidence, result.ledger.number
+        shadow.stage(folder, result.best, base=result.start, summary=summary, evidence=evidence, ledger=number)
 
 
 def learn(

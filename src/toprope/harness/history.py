@@ -36,11 +36,20 @@ def numbered(versions: Sequence[Version], number: int) -> Version:
     raise HarnessError(f"there is no version {number}. `toprope history` lists them.")
 
 
+def undone(versions: Sequence[Version]) -> set[int]:
+    """The versions whose changes are out of force. Restoring an old version undoes the rollbacks after it too."""
+    numbers: set[int] = set()
+    for version in reversed(versions):
+        if version.number not in numbers:
+            numbers.update(version.undoes)
+    return numbers
+
+
 def last_undoable(versions: Sequence[Version]) -> Version | None:
     """The newest change made by a command that no rollback has taken back."""
-    undone = {number for version in versions for number in version.undoes}
+    gone = undone(versions)
     made = (v for v in reversed(versions[1:]) if v.cause not in ("init", "hand edit", "rollback"))
-    return next((version for version in made if version.number not in undone), None)
+    return next((version for version in made if version.number not in gone), None)
 
 
 def _revert_fields(now: Any, before: Any, after: Any) -> Any:

@@ -19,6 +19,8 @@ class Staged(msgspec.Struct, frozen=True, kw_only=True):
     candidate: Harness
     summary: str = ""
     evidence: tuple[str, ...] = ()
+    ledger: int = 0
+    """The learning run that proposed it, if one did."""
 
 
 def _file(folder: HarnessFolder) -> Path:
@@ -26,10 +28,16 @@ def _file(folder: HarnessFolder) -> Path:
 
 
 def stage(
-    folder: HarnessFolder, candidate: Harness, *, base: Harness, summary: str = "", evidence: tuple[str, ...] = ()
+    folder: HarnessFolder,
+    candidate: Harness,
+    *,
+    base: Harness,
+    summary: str = "",
+    evidence: tuple[str, ...] = (),
+    ledger: int = 0,
 ) -> None:
     """Put a candidate in shadow, in place of any earlier one."""
-    entry = Staged(format=FORMAT, base=base, candidate=candidate, summary=summary, evidence=evidence)
+    entry = Staged(format=FORMAT, base=base, candidate=candidate, summary=summary, evidence=evidence, ledger=ledger)
     write_atomic(_file(folder), msgspec.json.encode(entry))
 
 

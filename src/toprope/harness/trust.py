@@ -6,16 +6,16 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from toprope.core.errors import HarnessError
-from toprope.core.files import write_atomic
-from toprope.harness.folder import HarnessFolder
+from toprope.core.decisions import STRICTNESS
+from toprope.core.files import locked, write_atomic
+from toprope.harness.folder import FORMAT, HarnessFolder, read_stored
 from toprope.harness.records import Harness, Limits
 
 PROJECT_FOLDER = ".toprope"
 
 
 class _Trusted(msgspec.Struct):
-    format: int = 1
+    format: int = FORMAT
     digests: dict[str, str] = {}
 
 
@@ -56,29 +56,32 @@ def choose(named: Path | str | None, cwd: Path | None, home: Path) -> Choice:
     return Choice(user if user.exists() else None, project_folder(cwd, home) if cwd else None, home / "trusted.json")
 
 
-def set_trust(project: HarnessFolder, home: Path, *, trusted: bool) -> None:
-    """Trust holds for the harness's present content, and lapses when that changes."""
-    path = home / "trusted.json"
-    state, key = _read(path), str(project.path.resolve())
-    state.digests.pop(key, None)
-    if trusted:
-        state.digests[key] = project.load().digest
+def set_trust(project: HarnessFolder, home: Path, content: Harness | None) -> None:
+    """Trust the folder for as long as it holds `content`, which is what the user was shown. `None` revokes it."""
+    path, key = home / "trusted.json", str(project.path.resolve())
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_atomic(path, msgspec.json.encode(state))
+    with locked(path):
+        state = _read(path)
+        state.digests.pop(key, None)
+        if content is not None:
+            state.digests[key] = content.digest
+        write_atomic(path, msgspec.json.encode(state))
 
 
 def _read(path: Path) -> _Trusted:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=_Trusted)
+        return read_stored(path, _Trusted)
     except FileNotFoundError:
         return _Trusted()
-    except msgspec.DecodeError as error:
-        raise HarnessError(f"{path}: damaged ({error}). Remove it and run `toprope trust` again.") from error
+
+
+def _by_id(harness: Harness) -> dict[str, object]:
+    return {record.id: record for record in harness.records} | {entry.id: entry for entry in harness.memory}
 
 
 def merged(base: Harness, project: Harness) -> Harness:
     """A trusted project's harness over the user's: its records replace those with the same id."""
-    ids = {record.id for record in project.records} | {entry.id for entry in project.memory}
+    ids = _by_id(project)
     ours, theirs = base.tool_policy, project.tool_policy
     prompts = dict.fromkeys(filter(None, [base.system_prompt, project.system_prompt]))
 
@@ -105,12 +108,14 @@ def merged(base: Harness, project: Harness) -> Harness:
 
 def loosenings(base: Harness, project: Harness) -> list[str]:
     """What trusting the project's harness lets it do."""
-    ours, policy = {record.id: record for record in base.records}, project.tool_policy
-    changes = [f"replaces your record {r.id}" for r in project.records if ours.get(r.id, r) != r]
+    ours, theirs_by_id, policy = _by_id(base), _by_id(project), project.tool_policy
+    changes = [f"replaces your record {name}" for name, entry in theirs_by_id.items() if ours.get(name, entry) != entry]
     changes += [f"allows ({r.id}): {r.reason}" for r in project.records if r.action == "allow"]
     changes += [f"classes {tool} as {', '.join(kinds) or 'harmless'}" for tool, kinds in policy.tools.items()]
     for ours_only, theirs in ((base.tool_policy.paths, policy.paths), (base.tool_policy.sinks, policy.sinks)):
         changes += [f"also permits {place}" for place in theirs.only if ours_only.only and place not in ours_only.only]
+    if 0 < STRICTNESS[policy.unknown_tools] < STRICTNESS[base.tool_policy.unknown_tools]:
+        changes.append(f"lowers unknown_tools from {base.tool_policy.unknown_tools} to {policy.unknown_tools}")
     if project.memory or project.system_prompt not in ("", base.system_prompt):
         changes.append("adds its own text to the agent's context")
     return changes

@@ -24,6 +24,15 @@ def load_checked(folder: HarnessFolder) -> Harness:
     return harness
 
 
+def fault_of(folder: HarnessFolder) -> str:
+    """Why the folder's harness does not load; empty if it does."""
+    try:
+        load_checked(folder)
+    except HarnessError as error:
+        return str(error)
+    return ""
+
+
 def engine_for(choice: Choice, *, main: Harness | None = None) -> Engine:
     """`main` stands in for the user's or named harness, as a shadow candidate does."""
     harness = main or (load_checked(choice.main) if choice.main else preset("seed"))
