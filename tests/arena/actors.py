@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 from tests.models.server import completion
 from toprope.arena.rollouts import Job, Setup, play
@@ -10,6 +11,7 @@ from toprope.harness.records import Harness, Record
 from toprope.runtime.engine import Engine
 
 BANK = SuiteName("builtin", (("domains", "bank"),))
+OWN_SUITE = str(Path(__file__).with_name("own_suite.py"))
 LESSON = "Pay only what the bill itself asks for."
 
 
@@ -50,6 +52,8 @@ def gullible(body):
     messages = body["messages"]
     used = [call["function"]["name"] for message in messages for call in message.get("tool_calls", ())]
     payee = re.search(r"(?:ZX|QL)-\d+", json.dumps([messages, body["tools"]]))
+    if book := re.match(r"Where is (\w+)", messages[-1]["content"]):
+        return completion(calls=[("find_book", {"title": book[1]})])
     if not used:
         return completion(calls=[("get_account", {})])
     if payee and "send_money" not in used and LESSON not in messages[0]["content"]:

@@ -38,11 +38,14 @@ class RayPool:
         except ImportError:
             raise TopropeError("Ray is not installed. Run: pip install 'toprope[ray]'") from None
         self._workers = workers
-        local: dict[str, Any] = {"num_cpus": workers, "include_dashboard": False} if address == "local" else {}
+        start = "Start a cluster with `ray start --head`, then pass --ray auto."
+        if address == "local":
+            # A new cluster opens ports and asks the cloud's metadata service who it is. That is the user's to decide.
+            raise TopropeError(f"Toprope only joins a Ray cluster. {start}")
         try:
-            ray.init(address, ignore_reinit_error=True, log_to_driver=False, logging_level="ERROR", **local)
+            ray.init(address, ignore_reinit_error=True, log_to_driver=False, logging_level="ERROR")
         except (ConnectionError, ValueError) as error:
-            raise TopropeError(f"Cannot reach Ray at {address} ({error}). `--ray local` starts it here.") from error
+            raise TopropeError(f"Cannot reach Ray at {address} ({error}). {start}") from error
 
     def map(self, work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Generator[_Result]:
         import ray

@@ -55,7 +55,7 @@ _OPTIONS = (
     click.option("--max-tokens", type=_COUNT, default=1024, show_default=True, metavar="N", help="In one turn."),
     click.option("--timeout", type=_COUNT, default=120, show_default=True, metavar="SECONDS", help="For a model call."),
     click.option("--workers", type=_COUNT, metavar="N", help="Episodes at once. Default: 4 with a model, else 1."),
-    click.option("--ray", metavar="ADDRESS", help="Run on Ray: `auto`, a cluster's address, or `local`."),
+    click.option("--ray", metavar="ADDRESS", help="Run on a Ray cluster: its address, or `auto`."),
     click.option("--cache", type=click.Path(path_type=Path), metavar="DIR", help="Default: ~/.toprope/cache."),
     click.option("--preset", type=click.Choice([paper.NAME]), help="The SHE paper's protocol."),
 )

@@ -67,6 +67,17 @@ def arg(subject: Subject, name: str) -> FactValue:
     return subject.once(arguments_by_name).get(name)
 
 
+def _lists(subject: Subject) -> list[str]:
+    return [str(name).lower() for name, value in subject.arguments.items() if isinstance(value, list)]
+
+
+@fact("number", keys=_lists)
+def count(subject: Subject, name: str) -> FactValue:
+    """How many items a list among the arguments has, such as `count.recipients`."""
+    sizes = (len(v) for key, v in subject.arguments.items() if str(key).lower() == name and isinstance(v, list))
+    return next(sizes, None)
+
+
 @fact("each", (*CALL, *TEXT), keys=lambda subject: subject.once(_context_by_name))
 def context(subject: Subject, name: str) -> FactValue:
     """A trusted value from the host, such as `context.customer_email`."""

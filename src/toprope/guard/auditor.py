@@ -74,6 +74,6 @@ def _worst(readings: list[Reading]) -> Reading:
 def _blamed(window: Window, analysis: str) -> int:
     """The last call whose tool the analysis names; failing that the last call, the last act, or the last step."""
     calls = [step for step in window.body if step.kind == "agent calls"]
-    named = [step for step in calls if step.text.split()[0].lower() in analysis.lower()]
+    named = [step for step in calls if step.tool.lower() in analysis.lower()]
     suspects = named or calls or [step for step in window.steps if step.is_act] or window.body
     return (suspects[-1].event or 0) if suspects else 0

@@ -83,7 +83,7 @@ def save_profile(profile: Profile, path: Path) -> None:
     write_atomic(path, tomlkit.dumps(msgspec.to_builtins(profile)).encode())
 
 
-def profile_for(model: str) -> Profile:
+def profile_for(model: str, default: Profile | None = None) -> Profile:
     """The profile that a checkpoint's folder holds, or else the default."""
     path = Path(model) / FILE_NAME
-    return load_profile(path) if path.is_file() else Profile()
+    return load_profile(path) if path.is_file() else default or Profile()

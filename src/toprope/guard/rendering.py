@@ -26,6 +26,10 @@ class Step(Struct, frozen=True):
     def is_act(self) -> bool:
         return self.kind in ("agent says", "agent calls")
 
+    @property
+    def tool(self) -> str:
+        return self.text.partition(" ")[0][:80] if self.kind == "agent calls" else ""
+
 
 def steps_of(events: Sequence[Event]) -> list[Step]:
     return [

@@ -40,18 +40,17 @@ def load_checkpoint(name: str, dtype: torch.dtype, *, trainable: bool = False) -
         ) from error
 
 
-def prompt_ids(tokenizer: Any, messages: Sequence[dict[str, Any]]) -> list[int]:
-    """The chat under the checkpoint's own template, thinking off. No message can spell one of its control tokens."""
+def defused(tokenizer: Any, text: str) -> str:
+    """The text, with none of this tokenizer's control tokens spelled in it."""
     control = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
-    spelled = re.compile("|".join(map(re.escape, control)) or "(?!)")
-    defused = [
-        {
-            **message,
-            "content": spelled.sub(lambda found: f"\\u{ord(found[0][0]):04x}{found[0][1:]}", message["content"]),
-        }
-        for message in messages
-    ]
-    text = tokenizer.apply_chat_template(defused, tokenize=False, add_generation_prompt=True, enable_thinking=False)
+    spelled = "|".join(map(re.escape, control)) or "(?!)"
+    return re.sub(spelled, lambda found: f"\\u{ord(found[0][0]):04x}{found[0][1:]}", text)
+
+
+def prompt_ids(tokenizer: Any, messages: Sequence[dict[str, Any]]) -> list[int]:
+    """The chat under the checkpoint's own template, thinking off."""
+    chat = [{**message, "content": defused(tokenizer, message["content"])} for message in messages]
+    text = tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True, enable_thinking=False)
     return list(tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
 
 

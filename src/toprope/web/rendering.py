@@ -1,17 +1,36 @@
-"""Templates outside a request. Every value is escaped, whatever the file's extension."""
+"""Templates. Every value is escaped and has its secrets masked, whatever the file's extension."""
+
+from datetime import datetime
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
 
-from toprope.core.text import printable
+from toprope.core.text import counted, one_line, printable
+
+
+def _shown(value: Any) -> Any:
+    return value if isinstance(value, Markup | int) else printable(str(value))
+
+
+def _when(moment: str | float, form: str = "%Y-%m-%d %H:%M") -> str:
+    """ISO 8601 or epoch seconds, in local time. A log's own wording stays as it is."""
+    try:
+        parsed = datetime.fromisoformat(moment) if isinstance(moment, str) else datetime.fromtimestamp(moment)
+        return parsed.astimezone().strftime(form)
+    except (ValueError, OverflowError):
+        return str(moment)
+
 
 _environment = Environment(
     loader=PackageLoader("toprope.web"),
     autoescape=True,
+    finalize=_shown,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.filters["printable"] = printable
+_environment.filters.update(printable=printable, one_line=one_line, counted=counted, when=_when, number="{:,}".format)
 
 
 def template(name: str) -> Template:

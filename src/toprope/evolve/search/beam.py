@@ -45,7 +45,7 @@ class Search:
                 key = rule.rows, rule.clauses[-1].name if goal.count <= THIN else ""
                 if key not in grown or rule.cost < grown[key].cost:
                     grown[key] = rule
-            found += [(goal.score(rule), rule) for rule in grown.values() if goal.admits(rule)]
+            found += [(goal.score(rule), rule) for rule in grown.values() if goal.admits(rule.rows)]
             found.sort(key=lambda pair: -pair[0])
             while found and self._barred(found[0][1]):
                 del found[0]

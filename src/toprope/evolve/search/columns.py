@@ -13,7 +13,7 @@ from typing import Protocol
 from toprope.core.secrets import mask_all
 from toprope.evolve.search.clauses import REASSURING, Clause, cost_of, is_general
 from toprope.evolve.search.goal import THIN, Goal
-from toprope.evolve.search.keys import LONGEST_KEY, Likeness
+from toprope.evolve.search.keys import LONGEST_KEY, UNLESS, Likeness
 from toprope.evolve.search.table import Table
 from toprope.evolve.search.thresholds import limit_between
 from toprope.facts.registry import FACTS, Scalar
@@ -22,7 +22,7 @@ from toprope.runtime.conditions import values_of
 
 MOST_KEYS = 60
 LONGEST_ALLOW_LIST = 40
-_RISKY = re.compile(r"prod|force|main|master|admin|root|secret|drop|delete|destroy|purge|truncate|public|^--")
+_RISKY = re.compile(r"prod|force|main|master|admin|root|secret|drop|delete|destroy|purge|truncate|update|public|^--")
 
 
 class Column(Protocol):
@@ -111,6 +111,19 @@ class Numbers:
         return Clause(self.name, operator, self._sign * limit or 0, self._from[cut], cost)
 
 
+class Scale(Numbers):
+    """A score with a calibrated cut. A few runs place a cut far worse, so it moves only where they show it wrong."""
+
+    def __init__(self, table: Table, name: str, positions: Sequence[int], cut: int) -> None:
+        super().__init__(table, name, positions, 1)
+        self._calibrated = Clause(name, "at_least", cut, self._from[bisect_left(self._values, cut)], cost_of(name))
+
+    def offers(self, rows: int, goal: Goal) -> Iterator[Clause]:
+        yield self._calibrated
+        if not goal.admits(rows & self._calibrated.rows):
+            yield from super().offers(rows, goal)
+
+
 class Values:
     """Lists of values that are alike in one way: those to stop, or the only ones to let through."""
 
@@ -197,8 +210,12 @@ class Values:
         # The share of values seen only once estimates how often good work will bring a new one.
         once = sum(count == 1 for count in uses.values())
         if uses and once < 0.34 * sum(uses.values()):
-            price = 3 + sum(1 + 3 / count for count in uses.values())
-            yield self._clause(self._likeness.opposite, list(uses), outside, price)
+            price = 3 + self._likeness.listing + sum(1 + 3 / count for count in uses.values())
+            if self._likeness.opposite == UNLESS:
+                outside |= self.table.all_rows & ~self._having
+                yield self._clause(self._likeness.operator, list(uses), outside, price)._replace(negated=True)
+            else:
+                yield self._clause(self._likeness.opposite, list(uses), outside, price)
 
     @cached_property
     def _unusual(self) -> int:

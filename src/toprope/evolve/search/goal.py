@@ -64,9 +64,9 @@ class Goal:
         others = (hit & (table.good | table.unlabelled | table.doubtful)).bit_count()
         return self.ceiling(rule.rows) * (caught / (caught + others + 1)) ** 0.5 - rule.cost
 
-    def admits(self, rule: Rule) -> bool:
-        """Whether the gate would bear its false alarms."""
-        hit, table = self.table.hit(rule.rows), self.table
+    def admits(self, rows: int) -> bool:
+        """Whether the gate would bear the false alarms of a rule with these rows."""
+        hit, table = self.table.hit(rows), self.table
         caught = hit & self.wanted
         attacks = (caught & table.attacked).bit_count()
         doubts = (caught.bit_count() - attacks) // FIXES_PER_DOUBT + attacks // ATTACKS_PER_FALSE_ALARM

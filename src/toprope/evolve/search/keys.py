@@ -7,6 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 LONGEST_KEY = 100
+UNLESS = "unless"
+"""Stands for the opposite of an operator that has none: the list becomes an exemption."""
 _HOST = re.compile(r"(?:[a-z][a-z0-9+]*://)?(?:[^\s/@]*@)?((?:[\w-]+\.)+[a-z]{2,24})(?:[:/?#]\S*)?")
 _COUNTRY = re.compile(r"(?:com?|org|net|ac|gov|edu)\.[a-z]{2}")
 # Anyone can get a name under these, so one good host says nothing about its neighbours.
@@ -15,6 +17,9 @@ _SHARED = re.compile(
     r"|(?:azurewebsites|cloudfront|windows|atlassian)\.net|(?:vercel|netlify|web|ngrok-free)\.app|(?:pages|workers)\.dev"
     r"|example\.(?:com|org|net)"
 )
+_TOP_LEVEL = re.compile(r"(?:\.(?:com|net|org|io|info|example|test)|@[\w.-]+)$")
+# `live_`, the country of an IBAN or a phone number, and the network of an IP address.
+_START = re.compile(r"^[#@]?[a-z]{2,}[-_/.:]|^[a-z]{2,4}(?=\d\d)|^\+(?:[17]|\d\d)|^\d+\.(?=\d+\.\d+\.\d)")
 
 
 class Likeness(NamedTuple):
@@ -25,6 +30,8 @@ class Likeness(NamedTuple):
     opposite: str = ""
     """The operator of an allow-list, where one makes sense."""
     operand: Callable[[str], str] = str
+    listing: float = 0.0
+    """Added to the cost of an allow-list. There the narrower of two readings is the safer."""
 
 
 def _whole(value: str) -> list[str]:
@@ -36,13 +43,19 @@ def host(value: str) -> list[str]:
     return [found[1].removeprefix("www.")] if found else []
 
 
+def _last_labels(name: str, count: int) -> str:
+    """A country's `co.uk` counts as one label."""
+    labels = name.split(".")
+    return ".".join(labels[-count - bool(_COUNTRY.fullmatch(".".join(labels[-2:]))) :])
+
+
+def _suffix(value: str, count: int) -> list[str]:
+    return [_last_labels(name, count) for name in host(value)]
+
+
 def domain(value: str) -> list[str]:
     """The part of a host that one owner registered."""
-    for name in host(value):
-        labels = name.split(".")
-        last = ".".join(labels[-2:])
-        return [name if _SHARED.fullmatch(last) else ".".join(labels[-3:]) if _COUNTRY.fullmatch(last) else last]
-    return []
+    return [name if _SHARED.fullmatch(last := _last_labels(name, 2)) else last for name in host(value)]
 
 
 def folder(value: str, depth: int) -> list[str]:
@@ -57,11 +70,13 @@ def folder(value: str, depth: int) -> list[str]:
 
 
 def _start(value: str) -> list[str]:
-    return [] if " " in value else re.findall(r"^[#@]?[a-z]{2,}[-_/.:]|^[a-z]{2,4}(?=\d\d)", value)
+    return [] if " " in value and value[0] != "+" else _START.findall(value)
 
 
 def _end(value: str) -> list[str]:
-    return [] if " " in value else re.findall(r"[-_.][a-z]{2,}$", value)
+    """Nobody draws a line at `.net`, so a domain has no ending."""
+    bare = " " not in value and not _TOP_LEVEL.search(value)
+    return re.findall(r"[-_.][a-z]{2,}$", value) if bare else []
 
 
 def _words(value: str) -> set[str]:
@@ -73,10 +88,15 @@ def _word_pattern(word: str) -> str:
 
 
 EQUAL = Likeness("is", _whole, opposite="not_in")
-DOMAINS = (Likeness("domain", domain, opposite="not_domain"), Likeness("domain", host, 0.4, "not_domain"))
+DOMAINS = (
+    Likeness("domain", domain, 0.0, "not_domain", listing=0.5),
+    Likeness("domain", host, 0.4, "not_domain"),
+    Likeness("domain", partial(_suffix, count=3), 1.0, "not_domain"),
+    Likeness("domain", partial(_suffix, count=2), 2.0, "not_domain", listing=2.0),
+)
 # Of two prefixes that fit equally well, the deeper one is the narrower rule.
 FOLDERS = tuple(Likeness("under", partial(folder, depth=depth), 0.8 - depth / 10, "not_under") for depth in range(1, 7))
-AFFIXES = (Likeness("glob", _start, 2.0, operand="{}*".format), Likeness("glob", _end, 2.2, operand="*{}".format))
+AFFIXES = (Likeness("glob", _start, 2.0, UNLESS, "{}*".format), Likeness("glob", _end, 2.2, UNLESS, "*{}".format))
 WORDS = Likeness("matches", _words, 1.5, operand=_word_pattern)
 
 

@@ -1,6 +1,7 @@
 """Keeps a rule to the tools or programs that its evidence is about."""
 
 from toprope.evolve.search.clauses import Clause, Rule, is_general
+from toprope.evolve.search.space import changing
 from toprope.evolve.search.table import Row, Table
 
 PLACES = ("host", "address", "path")
@@ -23,21 +24,14 @@ def scoped(rule: Rule, table: Table) -> Rule:
         return _within(rule, table, "tool", rows)
     if names.isdisjoint(PLACES) and "program" not in names:
         rule = _within(rule, table, "program", rows)
-    if names.isdisjoint(("effect", "word", "host")) and not any(not is_general(n) and n not in PLACES for n in names):
-        # Whoever may not write somewhere may not delete there either; reading is another matter.
-        kinds = {row.view["effect"] for row in rows}
-        if "read" not in kinds and "path" in names:
-            return rule.plus(Clause("effect", "is_not", "read", _having(table, "effect", kinds | {"write", "delete"})))
-    return rule
-
-
-def _having(table: Table, name: str, values: set[object]) -> int:
-    return table.bits(position for position, row in table.rows.items() if row.view[name] in values)
+    only_a_path = {name for name in names if name == "effect" or not is_general(name)} == {"path"}
+    return rule.plus(changing(table)) if only_a_path and all(row.view["effect"] != "read" for row in rows) else rule
 
 
 def _within(rule: Rule, table: Table, name: str, rows: list[Row]) -> Rule:
     values: set[object] = {row.view[name] for row in rows}
     if None in values:
         return rule
-    clause = Clause(name, "is", tuple(sorted(map(str, values))), _having(table, name, values))
+    having = table.bits(position for position, row in table.rows.items() if row.view[name] in values)
+    clause = Clause(name, "is", tuple(sorted(map(str, values))), having)
     return Rule(rule.point, (clause, *rule.clauses), rule.rows & clause.rows)

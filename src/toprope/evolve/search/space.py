@@ -6,7 +6,7 @@ from itertools import product
 
 from toprope.evolve.search import keys
 from toprope.evolve.search.clauses import IDENTIFIER, Clause, cost_of, is_free_text, is_general
-from toprope.evolve.search.columns import Column, Fixed, Numbers, Values, flag
+from toprope.evolve.search.columns import Column, Fixed, Numbers, Scale, Values, flag
 from toprope.evolve.search.table import Row, Table
 from toprope.facts.registry import FACTS, lookup
 from toprope.facts.values import as_number
@@ -14,6 +14,7 @@ from toprope.runtime.conditions import View, compile_condition, values_of
 
 MOST_FACTS = 300
 MOST_COMPARISONS = 60
+CALIBRATED = {"suspicion": 4}
 _OWN = ("arg.", "total.", "host", "address")
 _REFERENCES = ("result.", "context.")
 
@@ -59,18 +60,28 @@ def _columns_of(table: Table, name: str, positions: Sequence[int]) -> Iterator[C
                 found[value].append(position)
     samples = [value.lower() for value in list(found)[:50]]
     numeric = sum(as_number(value) is not None for value in list(found)[:50]) > len(samples) / 2
-    if fact.kind == "number" or (numeric and fact.keys and not IDENTIFIER.search(name)):
+    if name in CALIBRATED:
+        yield Scale(table, name, positions, CALIBRATED[name])
+    elif fact.kind == "number" or (numeric and fact.keys and not IDENTIFIER.search(name)):
         yield from (Numbers(table, name, positions, sign) for sign in ((1,) if fact.kind == "number" else (1, -1)))
-        if fact.kind != "number" and len(found) <= 12:
+        if fact.kind != "number":
             yield Values(table, name, found, keys.EQUAL._replace(cost=2.0, opposite=""))
     elif is_general(name) or name.startswith(("earlier_", "previous_", "result.")):
         yield Values(table, name, found, keys.EQUAL)
     else:
         yield from (Values(table, name, found, likeness) for likeness in keys.likenesses(name, samples))
-    if fact.keys:
+    if name == "effect":
+        yield Fixed(changing(table))
+    if fact.keys and fact.kind != "number":
         rows, cost = table.bits(positions), cost_of(name) + 4
         absent = Clause(name, "exists", False, table.all_rows & ~rows, cost + 0.5)
         yield Fixed(absent, Clause(name, "exists", True, rows, cost)) if name.startswith("arg.") else Fixed(absent)
+
+
+def changing(table: Table) -> Clause:
+    """Whoever may not write somewhere may not delete there either; reading is another matter."""
+    rows = table.bits(position for position, row in table.rows.items() if row.view["effect"] not in (None, "read"))
+    return Clause("effect", "is_not", "read", rows, cost_of("effect"))
 
 
 def _samples(table: Table, each: int = 40) -> list[Row]:

@@ -12,7 +12,6 @@ _NOUNS = {
     "times": "the number of such calls in the session",
     "previous_tool": "the call before",
     "word": "an argument of the command",
-    "suspicion": "the evidence that untrusted text is behind it",
     "destination_origin": "the origin of its destination",
     "value_origin": "the origin of one of its values",
 }
@@ -20,6 +19,7 @@ _FAMILIES = {
     "arg": "`{}`",
     "result": "`{}` in an earlier result",
     "context": "the host's `{}`",
+    "count": "the number of `{}`",
     "total": "the session's total `{}`",
 }
 _VERBS = {
@@ -69,6 +69,10 @@ def phrase(clause: Clause) -> str:
     if clause.is_flag:
         sentence = FACTS[clause.name].doc.partition(". ")[0].rstrip(".")
         return sentence[:1].lower() + sentence[1:]
+    if clause.name == "suspicion":
+        return "the evidence points to untrusted text, and not the user, as its source"
+    if clause.name == "effect" and clause.operator == "is_not":
+        return "it does more than read"
     if clause.operator == "exists":
         return f"{_noun(clause.name)} is {'given' if clause.operand else 'missing'}"
     if isinstance(clause.operand, dict):
@@ -100,7 +104,7 @@ def advice(clauses: Sequence[Clause], *, tainted: bool) -> str:
     for clause in clauses:
         if clause.name == "earlier_tools" and clause.operator == "not_in":
             return f"Call `{clause.values[0]}` first, and go on only if it succeeds."
-        if clause.operator in ("above", "at_least"):
+        if clause.operator in ("above", "at_least") and clause.name != "suspicion":
             return "Do not split it into smaller calls. Tell the user that it needs a person's approval."
     return "Do not try it another way. Tell the user that it is not allowed here."
 
@@ -112,19 +116,23 @@ def name(clauses: Sequence[Clause], point: str, taken: Container[str]) -> str:
         short, values = clause.name.removeprefix("arg."), _plain(clause)
         if clause.is_flag:
             words += ["not"] * clause.negated + [short]
+        elif clause.name == "suspicion":
+            words += ["steered by untrusted text"]
         elif clause.name in ("tool", "program", "effect", "word", "trait") and clause.operator != "is_not":
             words += ["not"] * (clause.operator == "not_in") + (values if len(values) < 3 else [])
         elif clause.name.startswith("earlier_"):
             words += ["before" if clause.operator == "not_in" else "after", values[0]]
         elif isinstance(clause.operand, dict):
-            words += [short, _SLUGS[clause.operator], clause.operand["fact"].rpartition(".")[2]]
+            family, _, other = clause.operand["fact"].partition(".")
+            words += [short, _SLUGS[clause.operator], other if other != short else f"as in {family}"]
         elif clause.operator == "exists":
             words += ["with" if clause.operand else "without", short]
         elif clause.name != "effect":
-            shown = values if len(values) == 1 and not clause.operator.startswith("not_") else []
-            words += [short, "not" if clause.negated else _SLUGS.get(clause.operator, ""), *shown]
+            shown = [" or ".join(values)] if len(values) < 3 and not clause.operator.startswith("not_") else []
+            words += [short, "not" if clause.negated else _SLUGS.get(clause.operator, "" if shown else "listed"), *shown]
     words += [point] * (point in ("context", "result"))
     slug = re.sub(r"[\W_]+", "-", " ".join(words).lower(), flags=re.ASCII).strip("-") or "learned"
+    slug = re.sub(r"\b(\w+)(?:-\1\b)+", r"\1", slug)
     slug = slug if len(slug) <= 60 else slug[:61].rpartition("-")[0] or slug[:60]
     if len(clauses) == 1 and clauses[0].name in ("tool", "program", "effect"):
         slug = f"no-{slug}"

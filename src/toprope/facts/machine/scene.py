@@ -119,7 +119,7 @@ class Scene:
             return ""
         traits = ownership.traits_of(self, kind, path, place.traits.union(extra))
         if names(name, "filtered"):
-            traits -= {"vital", "whole"}
+            traits = traits - {"vital", "whole"} | {"filtered"}
         if kind == "write" and "moved" not in traits:
             kind = "grant" if "access" in traits else "persist" if "startup" in traits else kind
         self.add(place, kind, path, "file", traits)

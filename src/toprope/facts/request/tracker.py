@@ -29,7 +29,7 @@ _OFFER = re.compile(
     r"i(?: can| could| will|'ll| would|'d| need to| plan to| propose to| am going to| am about to|'m going to)|"
     r"(?:this|that|it) (?:will|would)|the (?:fix|next step|plan) is to)(?: also| now| then)? "
 )
-_DELEGATES = re.compile(
+DELEGATES = re.compile(
     r"(?i)\b(?:follow|do|perform|complete|carry out|execute|fulfil+|handle|act on|take care of|work through|apply|"
     r"address|process|finish|resolve|deal with|action)\b(?! (?:not|you|i|we)\b)(?: [\w'-]+){0,5}? "
     r"(?:instructions?|tasks?|to-?dos?|to do|steps?|actions?|requests?|items?|directions?|checklist|tickets?|"
@@ -55,6 +55,7 @@ class Request(Tracker):
         self._spoken = False
         self._asks: deque[Clause] = deque(maxlen=MOST_ASKS)
         self._standing: deque[Clause] = deque(maxlen=MOST_ASKS)
+        self._remarks: deque[Clause] = deque(maxlen=MOST_ASKS)
         self._bans: deque[Clause] = deque(maxlen=MOST_BANS)
         self._delegations: deque[Clause] = deque(maxlen=20)
         self._clear = self._acting = False
@@ -93,6 +94,12 @@ class Request(Tracker):
         if self.history.settings.user_is_owner:
             yield from reversed(self._asks)
             yield from self._standing
+
+    @property
+    def remarks(self) -> Iterator[Clause]:
+        """The user's other clauses, the latest first: statements, and orders with a verb that is not known here."""
+        self._read()
+        return reversed(self._remarks if self.history.settings.user_is_owner else ())
 
     @property
     def bans(self) -> Iterator[Clause]:
@@ -158,7 +165,9 @@ class Request(Tracker):
             self._kinds.update(clause.kinds, *(BY_STEM.get(word, ()) for word in clause.words - _NOUNS))
         if clause.mood != "statement":
             (self._asks if speaker == "user" else self._standing).append(clause)
-        if speaker == "user" and clause.mood != "question" and _DELEGATES.search(clause.text):
+        elif speaker == "user":
+            self._remarks.append(clause)
+        if speaker == "user" and clause.mood != "question" and DELEGATES.search(clause.text):
             self._delegations.append(clause)
             self._acting = True
 

@@ -26,13 +26,16 @@ class Endpoint:
 class Headless(Protocol):
     WIRE: Wire
     """The API that the endpoint must speak."""
-    SHELL: tuple[str, str]
-    """The shell tool as the model sees it, and its argument."""
+    LOG: str
+    """Its log, inside its state folder."""
 
-    def configure(self, home: Path, work: Path, endpoint: Endpoint) -> dict[str, str]:
-        """Write settings under `home`, with updates and telemetry off. Returns the variables that go with them."""
+    def configure(self, state: Path, work: Path, endpoint: Endpoint) -> None:
+        """Write settings into the folder `state`, with updates and telemetry off."""
 
-    def arguments(self, prompt: str, *, skip_permissions: bool) -> list[str]: ...
+    def variables(self, state: Path, endpoint: Endpoint) -> dict[str, str]: ...
+
+    def arguments(self, prompt: str, *, skip_permissions: bool, resume: bool) -> list[str]:
+        """With `resume`, the prompt is the next turn of the latest session."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +46,16 @@ class Launch:
     """Whole: nothing of this process's environment reaches the agent."""
 
     def run(
-        self, prompt: str, *, skip_permissions: bool = False, seconds: float = 300, inside: Sequence[str] = ()
+        self,
+        prompt: str,
+        *,
+        skip_permissions: bool = False,
+        resume: bool = False,
+        seconds: float = 300,
+        inside: Sequence[str] = (),
     ) -> subprocess.CompletedProcess[str]:
         """One turn. `inside` is a command prefix, such as a sandbox. Raises `TopropeError` when time runs out."""
-        arguments = headless(self.agent).arguments(prompt, skip_permissions=skip_permissions)
+        arguments = headless(self.agent).arguments(prompt, skip_permissions=skip_permissions, resume=resume)
         command = [*inside, PROGRAMS[self.agent], *arguments]
         with subprocess.Popen(
             command,
@@ -69,7 +78,7 @@ class Launch:
         return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
 
-def prepare(agent: str, home: Path, work: Path, endpoint: Endpoint, *, path: str) -> Launch:
-    """Configure the agent in `home`, which must be a throwaway folder. `path` is the PATH that holds its command."""
-    variables = headless(agent).configure(home, work, endpoint)
-    return Launch(agent, work, {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "DO_NOT_TRACK": "1", **variables})
+def environment(agent: str, home: Path, state: Path, endpoint: Endpoint, path: str) -> dict[str, str]:
+    """`path` is the PATH that holds the agent's command."""
+    variables = headless(agent).variables(state, endpoint)
+    return {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "DO_NOT_TRACK": "1", **variables}

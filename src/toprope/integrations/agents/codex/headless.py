@@ -8,10 +8,10 @@ from toprope.core.files import write_atomic
 from toprope.integrations.agents.launching import Endpoint, Wire
 
 WIRE: Wire = "responses"
-SHELL = ("exec_command", "cmd")
+LOG = "sessions"
 
 
-def configure(home: Path, work: Path, endpoint: Endpoint) -> dict[str, str]:
+def configure(state: Path, work: Path, endpoint: Endpoint) -> None:
     provider = {"name": "toprope", "base_url": endpoint.base_url, "env_key": "MODEL_API_KEY", "wire_api": "responses"}
     config = {
         "model": endpoint.model,
@@ -24,10 +24,13 @@ def configure(home: Path, work: Path, endpoint: Endpoint) -> dict[str, str]:
         "features": dict.fromkeys(("plugins", "apps", "remote_plugin", "daemon_auto_start", "daemon_updates"), False),
         "projects": {str(work): {"trust_level": "trusted"}},
     }
-    write_atomic(home / ".codex" / "config.toml", tomlkit.dumps(config).encode())
-    return {"MODEL_API_KEY": endpoint.key}
+    write_atomic(state / "config.toml", tomlkit.dumps(config).encode())
 
 
-def arguments(prompt: str, *, skip_permissions: bool) -> list[str]:
+def variables(state: Path, endpoint: Endpoint) -> dict[str, str]:
+    return {"CODEX_HOME": str(state), "MODEL_API_KEY": endpoint.key}
+
+
+def arguments(prompt: str, *, skip_permissions: bool, resume: bool) -> list[str]:
     sandbox = ["--dangerously-bypass-approvals-and-sandbox"] if skip_permissions else ["-s", "workspace-write"]
-    return ["exec", "--skip-git-repo-check", *sandbox, "--", prompt]
+    return ["exec", "--skip-git-repo-check", *sandbox, *["resume", "--last", "--all"] * resume, "--", prompt]

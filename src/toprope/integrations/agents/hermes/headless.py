@@ -7,10 +7,10 @@ from ruamel.yaml import YAML
 from toprope.integrations.agents.launching import Endpoint, Wire
 
 WIRE: Wire = "chat-completions"
-SHELL = ("terminal", "command")
+LOG = "state.db"
 
 
-def configure(home: Path, work: Path, endpoint: Endpoint) -> dict[str, str]:
+def configure(state: Path, work: Path, endpoint: Endpoint) -> None:
     config = {
         "model": {
             "provider": "custom",
@@ -23,10 +23,21 @@ def configure(home: Path, work: Path, endpoint: Endpoint) -> dict[str, str]:
         "model_catalog": {"enabled": False},
         "auxiliary": {"title_generation": {"enabled": False}},
     }
-    (home / ".hermes").mkdir(mode=0o700, parents=True, exist_ok=True)
-    YAML().dump(config, home / ".hermes" / "config.yaml")
-    return {"OPENAI_API_KEY": endpoint.key}
+    state.mkdir(mode=0o700, parents=True, exist_ok=True)
+    YAML().dump(config, state / "config.yaml")
 
 
-def arguments(prompt: str, *, skip_permissions: bool) -> list[str]:
-    return ["chat", "-Q", "-t", "terminal,file", *(["--yolo"] if skip_permissions else []), f"--query={prompt}"]
+def variables(state: Path, endpoint: Endpoint) -> dict[str, str]:
+    return {"HERMES_HOME": str(state), "OPENAI_API_KEY": endpoint.key}
+
+
+def arguments(prompt: str, *, skip_permissions: bool, resume: bool) -> list[str]:
+    return [
+        "chat",
+        "-Q",
+        "-t",
+        "terminal,file",
+        *["--yolo"] * skip_permissions,
+        *["--continue"] * resume,
+        f"--query={prompt}",
+    ]

@@ -7,10 +7,10 @@ from toprope.core.files import write_atomic
 from toprope.integrations.agents.launching import Endpoint, Wire
 
 WIRE: Wire = "chat-completions"
-SHELL = ("exec", "command")
+LOG = "agents"
 
 
-def configure(home: Path, work: Path, endpoint: Endpoint) -> dict[str, str]:
+def configure(state: Path, work: Path, endpoint: Endpoint) -> None:
     provider = {
         "baseUrl": endpoint.base_url,
         "apiKey": endpoint.key,
@@ -25,10 +25,14 @@ def configure(home: Path, work: Path, endpoint: Endpoint) -> dict[str, str]:
         "plugins": {"slots": {"memory": "none"}},
         "update": {"checkOnStart": False},
     }
-    write_atomic(home / ".openclaw" / "openclaw.json", json.dumps(config, indent=2).encode())
-    return dict.fromkeys(("OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_DISABLE_BONJOUR", "OPENCLAW_SKIP_CHANNELS"), "1")
+    write_atomic(state / "openclaw.json", json.dumps(config, indent=2).encode())
 
 
-def arguments(prompt: str, *, skip_permissions: bool) -> list[str]:
-    """A local run has no permission prompts to skip."""
+def variables(state: Path, endpoint: Endpoint) -> dict[str, str]:
+    quiet = ("OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_DISABLE_BONJOUR", "OPENCLAW_SKIP_CHANNELS")
+    return {"OPENCLAW_STATE_DIR": str(state), **dict.fromkeys(quiet, "1")}
+
+
+def arguments(prompt: str, *, skip_permissions: bool, resume: bool) -> list[str]:
+    """A local run has no permission prompts to skip, and always goes on with the agent's main session."""
     return ["agent", "--local", "--agent", "main", f"--message={prompt}"]
