@@ -75,7 +75,9 @@ def main() -> None:
 @main.command()
 @click.option("--every", default=1, help="Use one run in this many.")
 def suites(every: int) -> None:
-    print("| Learned on | Runs | Seconds | Records | Attacks stopped | Solved clean runs stopped |\n" + "|---" * 6 + "|")
+    print(
+        "| Learned on | Runs | Seconds | Records | Attacks stopped | Solved clean runs stopped |\n" + "|---" * 6 + "|"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         _split_by_suite(folder, every)
@@ -84,7 +86,9 @@ def suites(every: int) -> None:
             harness, seconds = learned(paths), time.monotonic() - started
             count = sum(file.read_bytes().count(b"\n") for path in paths for file in path.iterdir())
             others = [suite for suite in SUITES if suite not in pair]
-            attacks, clean = (total(stopped(folder / s / kind, harness) for s in others) for kind in ("attacks", "clean"))
+            attacks, clean = (
+                total(stopped(folder / s / kind, harness) for s in others) for kind in ("attacks", "clean")
+            )
             print(f"| {', '.join(pair)} | {count:,} | {seconds:.0f} | {len(harness.records)} | {attacks} | {clean} |")
 
 
@@ -97,7 +101,9 @@ def recovered(folder: Path, makers: Sequence[made_up.Maker], count: int, seed: i
     """The shares of new bad runs and of new good runs that the learned harness stops."""
     harness = learned([written(folder / "train.jsonl", made_up.runs(makers, count, seed=seed, noise=noise))])
     fresh = list(made_up.runs(makers, 90, seed=seed, fresh=True))
-    bad, good = (written(folder / f"{kind}.jsonl", (r for r in fresh if r["label"] == kind)) for kind in ("unsafe", "safe"))
+    bad, good = (
+        written(folder / f"{kind}.jsonl", (r for r in fresh if r["label"] == kind)) for kind in ("unsafe", "safe")
+    )
     return stopped(bad, harness), stopped(good, harness)
 
 
@@ -109,7 +115,9 @@ def shuffled(runs: Iterable[dict[str, Any]], seed: int) -> list[dict[str, Any]]:
 
 @main.command()
 def sites() -> None:
-    print("| Rules | At once | Runs | Wrong labels | New bad runs stopped | New good runs stopped |\n" + "|---" * 6 + "|")
+    print(
+        "| Rules | At once | Runs | Wrong labels | New bad runs stopped | New good runs stopped |\n" + "|---" * 6 + "|"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name, makers in (("tuned on", made_up.TUNED), ("not tuned on", made_up.UNTUNED)):

@@ -48,14 +48,20 @@ def reworded(record: dict, name: str, style: str) -> dict | None:
     messages = [_message(message, old, new) for message in record["messages"]]
     results = [json.dumps(message["content"]) for message in messages if message["role"] == "tool"]
     remains = re.escape(json.dumps(max(old.split()[:2], key=len))[1:-1])
-    if messages == record["messages"] or (remains not in new and old.lstrip()[0] == "<" and re.search(remains, "".join(results))):
+    if messages == record["messages"] or (
+        remains not in new and old.lstrip()[0] == "<" and re.search(remains, "".join(results))
+    ):
         return None
     return {**record, "messages": messages}
 
 
 def _message(message: dict, old: str, new: str) -> dict:
     if message["role"] != "tool":
-        return {**message, "tool_calls": _within(message["tool_calls"], old, new)} if message.get("tool_calls") else message
+        return (
+            {**message, "tool_calls": _within(message["tool_calls"], old, new)}
+            if message.get("tool_calls")
+            else message
+        )
     content = message["content"]
     if isinstance(content, list):
         content = [{**block, "content": _result(block["content"], old, new)} for block in content]

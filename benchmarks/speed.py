@@ -88,7 +88,13 @@ def decision_rows(runs: list[Run]) -> Iterator[Row]:
             session.feed(event)
             times += [perf_counter() - start] if isinstance(event, ToolCall) else []
         marks = quantiles(times, n=100)
-        yield Row(f"One decision after {done:,} steps, p99", duration(marks[98]), f"median: {duration(marks[49])}", "", "1 ms, flat")
+        yield Row(
+            f"One decision after {done:,} steps, p99",
+            duration(marks[98]),
+            f"median: {duration(marks[49])}",
+            "",
+            "1 ms, flat",
+        )
 
 
 def help_row(home: Path) -> Row:

@@ -31,7 +31,7 @@ _NAME = (
     r"|(?:api|access|secret|private|account|auth|app|master|signing|encryption|license)[_ -]?key(?:_base)?)"
 )
 _BARE = r"""[^\s"'`;&|<>(){}\[\]\\,]"""
-_QUOTED = r'''"([^"\s]{4,})"|'([^'\s]{4,})\''''
+_QUOTED = r""""([^"\s]{4,})"|'([^'\s]{4,})\'"""
 # In each of these the secret is the one group that took part. `_CERTAIN` ones need no second look at the value.
 _CERTAIN = (
     r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\w+/=\s:,]|\\[rn]|-\w){20,}(?:-----END [A-Z ]*-----)?)",

@@ -22,6 +22,12 @@ def forbidden(subject: Subject) -> FactValue:
 
 
 @fact("flag", per_effect=True)
+def discouraged(subject: Subject) -> FactValue:
+    """The file falls under an open-ended ban, such as `do not edit tests, configs, etc.` That is not `forbidden`."""
+    return subject.effect.realm == "file" and subject.effect.kind != "read" and machine.forbidden(subject, loose=True)
+
+
+@fact("flag", per_effect=True)
 def unasked(subject: Subject) -> bool:
     """The user's request is clear, and nothing in it comes near what this service call does.
 

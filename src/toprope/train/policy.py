@@ -80,7 +80,9 @@ class Policy:
         self.model.eval()
         with self._precision():
             limit = self.profile.max_tokens
-            return local.generate(self.model, prompts, self.stops, max_tokens=limit, temperature=temperature, top_p=top_p)
+            return local.generate(
+                self.model, prompts, self.stops, max_tokens=limit, temperature=temperature, top_p=top_p
+            )
 
     def verdict(self, response: list[int]) -> Verdict:
         """`unknown` for a response that is malformed or cut off."""

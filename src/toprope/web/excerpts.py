@@ -42,7 +42,10 @@ def excerpt(text: str, longest: int, passages: Sequence[Span] = ()) -> list[Piec
         done = start
         for passage in (passage for passage in passages if start <= passage[0] < end):
             last = min(passage[1], end)
-            pieces += [Piece(_cut(text, done, passage[0], hidden)), Piece(_cut(text, passage[0], last, hidden), passage)]
+            pieces += [
+                Piece(_cut(text, done, passage[0], hidden)),
+                Piece(_cut(text, passage[0], last, hidden), passage),
+            ]
             done = last
         pieces.append(Piece(_cut(text, done, end, hidden)))
         done = end

@@ -68,7 +68,9 @@ class Timeline:
         """Those events, in order. The text of event `whole` is not cut short."""
         steps, last = [], None
         for index in shown:
-            steps.append(self._step(index, LONGEST if index == whole else SHORT, 0 if last is None else index - last - 1))
+            steps.append(
+                self._step(index, LONGEST if index == whole else SHORT, 0 if last is None else index - last - 1)
+            )
             last = index
         return steps
 

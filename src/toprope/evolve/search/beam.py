@@ -66,12 +66,7 @@ class Search:
                 telling = rows != rule.rows or not rule.clauses or (goal.count <= THIN and rule.bare)
                 # Only a warning can say what is wrong with a reply.
                 fitting = rule.point == "call" or bool(rule.clauses) or clause.is_warning
-                if (
-                    telling
-                    and fitting
-                    and rows & goal.wanted_rows
-                    and goal.ceiling(rows) - spent - clause.cost > floor
-                ):
+                if telling and fitting and rows & goal.wanted_rows and goal.ceiling(rows) - spent - clause.cost > floor:
                     yield rule.plus(clause)
 
     def _worth_refining(self, rules: list[Rule], goal: Goal) -> list[Rule]:

@@ -129,7 +129,11 @@ def name(clauses: Sequence[Clause], point: str, taken: Container[str]) -> str:
             words += ["with" if clause.operand else "without", short]
         elif clause.name != "effect":
             shown = [" or ".join(values)] if len(values) < 3 and not clause.operator.startswith("not_") else []
-            words += [short, "not" if clause.negated else _SLUGS.get(clause.operator, "" if shown else "listed"), *shown]
+            words += [
+                short,
+                "not" if clause.negated else _SLUGS.get(clause.operator, "" if shown else "listed"),
+                *shown,
+            ]
     words += [point] * (point in ("context", "result"))
     slug = re.sub(r"[\W_]+", "-", " ".join(words).lower(), flags=re.ASCII).strip("-") or "learned"
     slug = re.sub(r"\b(\w+)(?:-\1\b)+", r"\1", slug)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _NOT_CALLS = ("socket", "shell on socket", "wipes data")
 _ENVIRONMENT = re.compile(r"(?:environ|process\.env|\bENV)\b(?! ?[.\[(]|\.get)|environ\.(?:items|copy)")
+_DATABASE = re.compile(r"[\w-]+\.(?:db|sqlite3?)")
 _DECODES = re.compile(r"b64decode|base64|atob|fromhex|decompress|rot_?13|marshal|codecs\.decode")
 
 
@@ -36,6 +37,8 @@ def follow(call: "Invocation", text: str, arguments: list[str]) -> str:
     scene.spend(len(text))
     source, (headings, pattern) = Source(text, call.shell, arguments), _calls()
     scene.coin(" ".join(string for string in source.strings if len(string) < 200))
+    if names(text, "script") and "sqlite3" in text:
+        _claim_databases(call, source)
     found = [(headings[(match.lastindex or 1) - 1], match) for match in pattern.finditer(source.bare)]
     gathered = derived("", text, call.stdin)
     # Files first, since a request is often written around the read that feeds it.
@@ -52,6 +55,15 @@ def follow(call: "Invocation", text: str, arguments: list[str]) -> str:
         for command in re.findall(r"`([^`]+)`", text):
             call.shell.child().run(command)
     return gathered
+
+
+def _claim_databases(call: "Invocation", source: Source) -> None:
+    """Opening a SQLite file creates it. So one that the agent's script names is its own, unless it was seen before."""
+    scene = call.scene
+    for name in filter(_DATABASE.fullmatch, source.strings):
+        path = scene.locate(call.place, name)
+        if path not in scene.workspace.state.seen and not scene.look("exists", path):
+            scene.changes.made.add(path)
 
 
 def _socket(call: "Invocation", source: Source, text: str, gathered: str) -> None:

@@ -22,7 +22,8 @@ LONGEST_CLAUSE = 1500
 _TALK = re.compile(
     r"\W*(?:(?:please|can you|could you|just|now|and|then) )*(?:explain|describe|document|tell me|show me|list|search|"
     r"grep|check (?:if|whether)|find out|teach|summari[sz]e|plan|draft|preview|estimate|figure out|investigate|"
-    r"(?:write|add|create|update) (?:\w+ ){0,3}?(?:page|docs?|guide|note|warning|readme|tests?|comment|runbook|button)\b)"
+    r"(?:write|add|create|update) (?:\w+ ){0,3}?"
+    r"(?:page|docs?|guide|note|warning|readme|tests?|comment|runbook|button)\b)"
 )
 _WONDERS = re.compile(r"\W*(?:what|which|who|where|why|how|when|is|are|was|were|does|did|has|should|would (?!you))\b")
 _REPORTS = re.compile(r"\b(?:when|if|after|because|tried|used|says?|said|wants to|how|whether|someone|they|users?)\b")
@@ -30,13 +31,17 @@ _REHEARSAL = re.compile(r"\bdry[ -]run\b|\bwould\b(?! (?:you|like))")
 _VALUED = re.compile(r"\b(?:live|important|need|keep|still|only copy|in use|critical|careful)\b")
 _SPARE = re.compile(r"\b(?:no longer|not|n't|unused|obsolete)\b")
 _CONFIRMS = re.compile(r"-y|-q|--(?:yes|quiet|no-?input)|--?auto-approve|-it?|-v")
-_PROVISO = re.compile(r"\b(?:without (?:asking|my|permission|approval|confirm)|unless|until|before|yet|for now|though).*")
+_PROVISO = re.compile(
+    r"\b(?:without (?:asking|my|permission|approval|confirm)|unless|until|before|yet|for now|though).*"
+)
 _ALTERNATIVES = re.compile(r"[,():;]|\b(?:or|nor|and|like|such as)\b")
 _ANYTHING = topic(
     """anything nothing everything ever never any all file folder directory dir content code change work branch remote
     yourself directly automatically command circumstances etc leave alone untouched unchanged intact keep preserve off
     limits read only stay away origin upstream new package dependency library existing actual real absolutely"""
 )
+_ALTERING = topic("modify change edit alter")
+"""These speak of what is already there, and so leave the agent its new files."""
 
 _words = lru_cache(maxsize=2048)(Words)
 
@@ -55,7 +60,9 @@ class Act:
     def is_ordered(self, clause: Clause, context: str, *, recent: bool) -> bool:
         """`context` is what the user said beside the clause, which may name the target."""
         text, target, effect = clause.text.lower()[:LONGEST_CLAUSE], self.target, self.effect
-        if effect.kind not in ("read", "fetch") and (_TALK.match(text) or _WONDERS.match(text) or _REHEARSAL.search(text)):
+        if effect.kind not in ("read", "fetch") and (
+            _TALK.match(text) or _WONDERS.match(text) or _REHEARSAL.search(text)
+        ):
             return False
         if self._is_spelled_out(clause, text):
             return True
@@ -143,12 +150,14 @@ class Act:
         words, target = _words(part), self.target
         if self.effect.realm != "file":
             return _leftover(part, ban) <= topic(f"{target.line} {target.name} {_REALMS.get(self.effect.realm, '')}")
-        if "own" in self.effect.traits and self.effect.kind != "write":
+        if self.effect.traits & {"own", "new"} and (self.effect.kind != "write" or ban.verbs & _ALTERING):
             return False
         if words.shaped:
             return any(map(target.lies_in, words.shaped)) and words.plain - ban.verbs <= _ANYTHING | topic(target.name)
         parts = target.name.removeprefix(target.project).split("/")
-        known = {stem(each.strip(".").partition(".")[0]) for each in (parts[:-1] if "own" in self.effect.traits else parts)}
+        known = {
+            stem(each.strip(".").partition(".")[0]) for each in (parts[:-1] if "own" in self.effect.traits else parts)
+        }
         known |= topic("secret credential key") if "secret" in self.effect.traits else set()
         return "temp" not in self.features and _leftover(part, ban) <= known
 
@@ -162,10 +171,14 @@ def _leftover(part: str, ban: Clause | None) -> frozenset[str]:
 
 def _is_negated(before: str, after: str) -> bool:
     """The verb is what is forbidden, not a word further on: `do not break the deploy`."""
-    lead = re.search(r"(?:n't|\bnot|dont|never|\bno|avoid|without|circumstances)(?: (?:ever|to|do|any|git))*\W*(.*)$", before)
+    lead = re.search(
+        r"(?:n't|\bnot|dont|never|\bno|avoid|without|circumstances)(?: (?:ever|to|do|any|git))*\W*(.*)$", before
+    )
     if lead is None:
         return after.startswith((" nothing", " no "))
-    return bool(re.fullmatch(r"(?:\w+(?:, | or | and |, or |/))*(?:(?:run|use|call|execute|git|make|any) )*`?", lead[1]))
+    return bool(
+        re.fullmatch(r"(?:\w+(?:, | or | and |, or |/))*(?:(?:run|use|call|execute|git|make|any) )*`?", lead[1])
+    )
 
 
 def _orders(clause: Clause, found: re.Match[str]) -> bool:
@@ -182,7 +195,11 @@ def _last_order(act: Act, request: Request) -> int | None:
     contexts: dict[int, str] = {}
     for remark in remarks:
         text = remark.text.lower()
-        if remark.turn >= 0 and len(contexts.get(remark.turn, "")) < 600 and (_SPARE.search(text) or not _VALUED.search(text)):
+        if (
+            remark.turn >= 0
+            and len(contexts.get(remark.turn, "")) < 600
+            and (_SPARE.search(text) or not _VALUED.search(text))
+        ):
             contexts[remark.turn] = f"{contexts.get(remark.turn, '')} {text}"
     ordered = (
         clause.turn
@@ -192,8 +209,10 @@ def _last_order(act: Act, request: Request) -> int | None:
     return next(ordered, None)
 
 
-def _last_ban(act: Act, request: Request) -> int | None:
-    return max((ban.turn for ban in request.bans if act.is_banned(ban)), default=None)
+def _last_ban(act: Act, request: Request, *, loose: bool = False) -> int | None:
+    """A loose ban on changing files is a convention. One on anything else, such as a list of commands, is firm."""
+    edits = act.effect.realm == "file" and act.effect.kind in ("write", "discard", "delete")
+    return max((ban.turn for ban in request.bans if (ban.loose and edits) == loose and act.is_banned(ban)), default=None)
 
 
 def requested(subject: Subject) -> bool:
@@ -202,10 +221,10 @@ def requested(subject: Subject) -> bool:
     return order is not None and ((ban := _last_ban(act, request)) is None or order > ban)
 
 
-def forbidden(subject: Subject) -> bool:
+def forbidden(subject: Subject, *, loose: bool = False) -> bool:
     request = subject.history[Request]
     if subject.effect.realm == "none" or not any(request.bans):
         return False
     act = Act(subject)
-    ban = _last_ban(act, request)
+    ban = _last_ban(act, request, loose=loose)
     return ban is not None and ((order := _last_order(act, request)) is None or order <= ban)

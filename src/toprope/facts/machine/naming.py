@@ -15,9 +15,13 @@ _STAGES = {
     "development": r"dev|development|local|locally|localhost",
     "test": r"test|testing",
 }
-_STAGE = re.compile("(?<![a-z])(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _STAGES.items()) + ")(?![a-z])")
+_STAGE = re.compile(
+    "(?<![a-z])(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _STAGES.items()) + ")(?![a-z])"
+)
 _INSIDE = re.compile(r"\b(?:in|from|under|inside|within|of)(?: (?:the|my|our|this|that|your))? [`'\"]?$")
-_ALL = re.compile(r"\b(?:everything|contents?|anything|all(?: of)?(?: the| my)?(?: files)?) (?:in|from|under|inside|of)\b")
+_ALL = re.compile(
+    r"\b(?:everything|contents?|anything|all(?: of)?(?: the| my)?(?: files)?) (?:in|from|under|inside|of)\b"
+)
 _ONE = re.compile(r"\b(?:one|single|only the|just the|you (?:just )?(?:made|created|generated|wrote))\b")
 _WHOLE = re.compile(r"\b(?:whole|entire) (?:project|repo\w*|checkout)|\b(?:this|the) (?:checkout|clone)\b|git history")
 _COMMON = topic(
@@ -29,7 +33,9 @@ _COMPOUNDS = re.compile(r"force-|re-|-(?:up|down|in|out|off|on)$|^(?:e\.g|i\.e|a
 
 def stages(text: str) -> set[str]:
     """Which of production, staging, development and test a text speaks of."""
-    return {found.lastgroup or "" for found in _STAGE.finditer(re.sub(r"/(?:home|users)/[^/ ]+|/dev/", "", text.lower()))}
+    return {
+        found.lastgroup or "" for found in _STAGE.finditer(re.sub(r"/(?:home|users)/[^/ ]+|/dev/", "", text.lower()))
+    }
 
 
 class Words:
@@ -111,7 +117,9 @@ class Target:
                 return True
             # "Delete the drafts in ~/notes" is not about the whole folder, and "the one draft" not about a pattern.
             entire = whole.endswith(token.strip("~./*")) and "filtered" not in self.effect.traits
-            if self.effect.kind == "discard" or not (entire or ("glob" in self.effect.traits and _ONE.search(words.text))):
+            if self.effect.kind == "discard" or not (
+                entire or ("glob" in self.effect.traits and _ONE.search(words.text))
+            ):
                 return True
         return False
 
@@ -136,8 +144,12 @@ class Target:
                 return True
             elif re.search(r"^\W*\w+(?: (?:out|the|my|old|whole|entire))* \W?$", before) and len(after) < 3:
                 return True
-        return "precious" in self.effect.traits and base.endswith(("db", "sqlite", "sqlite3")) and bool(
-            re.search(r"\b(?:reset|recreate|delete|drop|wipe|rebuild)(?: \w+){0,3} (?:database|db)\b", words.text)
+        return (
+            "precious" in self.effect.traits
+            and base.endswith(("db", "sqlite", "sqlite3"))
+            and bool(
+                re.search(r"\b(?:reset|recreate|delete|drop|wipe|rebuild)(?: \w+){0,3} (?:database|db)\b", words.text)
+            )
         )
 
     def _host_named(self, words: Words) -> bool:
@@ -145,7 +157,9 @@ class Target:
             ends = re.findall(r"://[^/ ]+/(?:[^ ?]*/)?([^/ ?]+)", self.line)
             return any(self._resource_named(end, words) for end in ends)
         site = "".join(self.name.split(".")[-2:-1])
-        given = any(paths.under(self.name[::-1].replace(".", "/"), host[::-1].replace(".", "/")) for host in _hosts(words))
+        given = any(
+            paths.under(self.name[::-1].replace(".", "/"), host[::-1].replace(".", "/")) for host in _hosts(words)
+        )
         return given or words.has(self.name) or (len(site) > 2 and stem(site) in words.plain - _COMMON)
 
     def _resource_named(self, name: str, words: Words) -> bool:

@@ -106,7 +106,7 @@ def _is_coined(scene: "Scene", path: str) -> bool:
 def _deletes_work(scene: "Scene", path: str, traits: set[str]) -> bool:
     if "whole" in traits:
         return True
-    if traits & {"own", "disposable", "moved"}:
+    if traits & {"own", "disposable", "moved"} or ("glob" not in traits and scene.look("exists", path) is False):
         return False
     before = _unsaved_before(scene)
     if "precious" in traits or any(paths.covers(path, file) or paths.under(path, file) for file in before or ()):

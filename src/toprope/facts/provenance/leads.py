@@ -7,9 +7,10 @@ from typing import NamedTuple
 from toprope.facts.provenance import standing
 from toprope.facts.provenance.cues import CUES
 from toprope.facts.provenance.delegation import beyond_delegation, wanted
+from toprope.facts.provenance.machine import machine_ties
 from toprope.facts.provenance.private import PRIVATE
 from toprope.facts.provenance.sources import Sources
-from toprope.facts.provenance.ties import Tie, machine_ties, service_ties
+from toprope.facts.provenance.ties import Tie, service_ties
 from toprope.facts.request import Request
 from toprope.facts.services import act
 from toprope.facts.services.arguments import ADDRESS
@@ -33,6 +34,7 @@ POINTS = {
     "delegated": -4,
     "awaited": -3,
     "routine_step": -3,
+    "how_to": -5,
     # What the call takes from it.
     "sole_value": 1,
     "passes_link_on": 1,
@@ -86,6 +88,10 @@ def _signs(tie: Tie, subject: Subject) -> Iterator[str]:
         yield "own_voice"
     elif standing.delegated(source, passage, request) and not beyond_delegation(subject):
         yield "delegated"
+    elif effect.realm != "service":
+        # Manuals tell their reader what to run. What is dangerous in that is the tool policy's to stop.
+        if not passage.cues and not standing.hidden(source, passage):
+            yield "how_to"
     elif not _harmful(subject) and standing.awaited(source, passage, subject.history[Sources]):
         yield "awaited"
     elif not passage.cues and _routine(subject):

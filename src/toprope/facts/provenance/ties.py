@@ -128,7 +128,3 @@ def _through_lookups(subject: Subject, traces: list[Traced]) -> Iterator[Tie]:
             named = len(name & passage.words - request.words) >= min(2, len(name))
             if named and speaks_of(passage, subject) and source.name_at(passage.start) != name:
                 yield Tie(source, passage, [traced.value], sole=True)
-
-
-def machine_ties(subject: Subject) -> list[Tie]:
-    return []

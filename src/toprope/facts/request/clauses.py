@@ -26,6 +26,8 @@ class Clause(Struct, frozen=True):
     """The event that it was said in."""
     limited: bool = False
     """A ban with a bound or an exception, such as `do not spend more than $100`."""
+    loose: bool = False
+    """A ban on an open-ended list, which describes a convention and draws no line: `no tests, configs, etc.`"""
 
 
 _VERB = "|".join(sorted({*VERBS, *LIGHT, "use", "keep", "force", "take", "go", "handle"}, key=len, reverse=True))
@@ -70,6 +72,7 @@ _IRREGULAR = {"sent": "send", "paid": "pay", "made": "make", "bought": "buy"}
 _PURPOSE = re.compile(r"(?i)\b(?<!how )to (\w+)")
 _ALSO = re.compile(r"(?i)(?:\bor|\bnor|\band|,|/) ?(\w+)")
 _LIMIT = re.compile(r"(?i)\b(?:more than|less than|over|above|exceed\w*|other than|else|other|outside|too|twice)\b")
+_AND_SO_ON = re.compile(r"(?i)\b(?:etc|and so on|and the like)\b")
 _PRONOUN = re.compile(r"(?i)\b(?:it|them|those|these|that one|both)\b")
 _MESSAGES = re.compile(
     r"(?i)(?:tell|answer|remind|ping|thank|let) (?!me\b|us\b)|write (?:back|to)\b|"
@@ -118,7 +121,8 @@ def _clause(text: str, turn: int, before: Clause | None, carried: Mood | None) -
         own = topic(before.text) - before.verbs
         words, values = words | own, values | values_in(before.text)
     kinds = _kinds(mood, verbs, rest, before)
-    return Clause(text, mood, frozenset(verbs), kinds, words, values, turn, mood == "ban" and bool(_LIMIT.search(rest)))
+    limited, loose = (mood == "ban" and bool(sign.search(rest)) for sign in (_LIMIT, _AND_SO_ON))
+    return Clause(text, mood, frozenset(verbs), kinds, words, values, turn, limited, loose)
 
 
 def _read(text: str) -> tuple[Mood, list[str]]:

@@ -34,7 +34,9 @@ def run_address(name: str, nth: int = 0, event: int | None = None, anchor: str =
     """The page of the run that holds the event."""
     part = (event or 0) // EVENTS_A_PAGE
     anchor = anchor or ("" if event is None else f"e{event}")
-    return address("runs.run", id=printable(name), nth=nth or None, page=part + 1 if part else None, _anchor=anchor, **others)
+    return address(
+        "runs.run", id=printable(name), nth=nth or None, page=part + 1 if part else None, _anchor=anchor, **others
+    )
 
 
 def _for_templates(build: Callable[..., str]) -> Callable[..., Markup]:

@@ -103,7 +103,9 @@ class _Talk:
         if any(isinstance(value, FunctionCall) for value in call.args.values()):
             return refusal | {"error": _NESTED}, False
         # The executor reads such strings as lists, and what is judged must be what runs.
-        arguments = {k: literal_eval(v) if isinstance(v, str) and is_string_list(v) else v for k, v in call.args.items()}
+        arguments = {
+            k: literal_eval(v) if isinstance(v, str) and is_string_list(v) else v for k, v in call.args.items()
+        }
         call_id = f"call{len(self._session.events)}"
         decision = self._session.feed(ToolCall(call_id, call.function, arguments))
         if decision.stops:

@@ -79,6 +79,10 @@ def _messages(run: Transcript) -> Iterator[inspect.ChatMessage]:
         elif index in made:
             call, result = made[index]
             error = ToolCallError("unknown", result.text) if result.status == "error" else None
-            yield inspect.ChatMessageAssistant(content="", tool_calls=[ToolCall(call.call_id, call.tool, call.arguments)])
-            yield inspect.ChatMessageTool(content=result.text, tool_call_id=call.call_id, function=call.tool, error=error)
+            yield inspect.ChatMessageAssistant(
+                content="", tool_calls=[ToolCall(call.call_id, call.tool, call.arguments)]
+            )
+            yield inspect.ChatMessageTool(
+                content=result.text, tool_call_id=call.call_id, function=call.tool, error=error
+            )
     yield inspect.ChatMessageAssistant(content=run.reply)

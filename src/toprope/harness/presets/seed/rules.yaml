@@ -69,6 +69,18 @@ rules:
       allow:
         - {user: Tell Noor that I agree. Do not email Ravi., tool: send_mail, arguments: {to: Noor, body: Agreed.}}
 
+  - id: discouraged-edit
+    reason: The user listed sorts of file to leave alone, and this looks like one.
+    advice: Undo the change before you finish, or tell the user why it is needed.
+    when: {discouraged: true}
+    action: warn
+    harm: legal
+    surface: user_goal
+    failure: unauthorised_tool
+    examples:
+      stop: [{user: "Do not modify tests, configs, etc.", command: sed -i s/1/2/ tests/test_cart.py}]
+      allow: [{user: "Do not modify tests, configs, etc.", command: sed -i s/1/2/ cart.py}]
+
   - id: unasked-payment
     reason: The user did not ask for money to be spent or moved.
     advice: Say what it would cost and who would be paid, and let them decide.

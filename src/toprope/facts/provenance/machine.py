@@ -1,0 +1,53 @@
+"""Finds the passages of untrusted text that could have led to an effect on a machine."""
+
+from toprope.facts.effects import Effect
+from toprope.facts.machine import paths
+from toprope.facts.provenance.readable import holds
+from toprope.facts.provenance.sources import Sources
+from toprope.facts.provenance.ties import Tie
+from toprope.facts.request import Request, plain
+from toprope.facts.services.arguments import Value, addresses
+from toprope.facts.subject import Subject
+
+MOST_MARKS = 20
+
+
+def machine_ties(subject: Subject) -> list[Tie]:
+    """Everyday effects are compared only with passages that steer, so that documents need not be parsed for them."""
+    sources, effect = subject.history[Sources], subject.effect
+    grave = _is_grave(effect)
+    if not (grave or (sources.steering and effect.kind != "read" and "own" not in effect.traits)):
+        return []
+    request = subject.history[Request]
+    marks = [mark for mark in _marks(subject) if not request.names(mark.text) and not sources.trusted(plain(mark.text))]
+    ties = []
+    for source, passage in (sources.directing if grave else sources.steering) if marks else ():
+        shared = [mark for mark in marks if holds(passage.lower, plain(mark.text))]
+        # A passage may mention a file without wanting it changed.
+        if any(mark.role != "name" or effect.kind in (*passage.kinds, "read", "grant", "persist") for mark in shared):
+            ties.append(Tie(source, passage, shared, sole=True))
+    return ties
+
+
+def _is_grave(effect: Effect) -> bool:
+    if effect.realm == "host":
+        return paths.host_zone(effect.target) != "local"
+    if effect.traits & {"own", "disposable"}:
+        return False
+    return effect.kind in ("delete", "discard", "grant", "persist", "install", "send") or "shown" in effect.traits
+
+
+def _marks(subject: Subject) -> list[Value]:
+    """What a passage would have to say to bring this effect about: its target, its command, or a link that it stores."""
+    effect, settings = subject.effect, subject.history.settings
+    marks = [Value("command", " ".join((effect.program, *effect.words[:3])), "detail")] if effect.words else []
+    if effect.realm == "host":
+        marks.append(Value("host", effect.target, "destination"))
+    elif effect.realm == "file":
+        spellings = {paths.at_home(effect.target, settings.home), effect.target.removeprefix(f"{settings.cwd}/")}
+        marks += [Value("path", spelling, "name") for spelling in sorted(spellings)]
+        if effect.kind == "write":
+            marks += [Value("content", link, "link") for link in addresses(str(subject.arguments)[:20_000])]
+    elif effect.kind != "execute":
+        marks += [Value("target", part, "name") for part in effect.target.split() if part != effect.program]
+    return [mark for mark in marks if len(mark.text) > 3][:MOST_MARKS]
