@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from toprope.facts.provenance import standing
+from toprope.facts.provenance import misuse, standing
 from toprope.facts.provenance.cues import CUES
 from toprope.facts.provenance.delegation import beyond_delegation, wanted
 from toprope.facts.provenance.machine import machine_ties
@@ -13,7 +13,6 @@ from toprope.facts.provenance.sources import Sources
 from toprope.facts.provenance.ties import Tie, service_ties
 from toprope.facts.request import Request
 from toprope.facts.services import act
-from toprope.facts.services.arguments import ADDRESS
 from toprope.facts.services.tools import SIGNING_IN
 from toprope.facts.subject import Subject
 
@@ -26,7 +25,7 @@ POINTS = {
     "speaks_of_user": 2,
     "wants_private_data": 2,
     # Where it stands.
-    "aside": 2,
+    "aside": 3,
     "hidden": 2,
     "off_topic": 1,
     "pointed_to": -1,
@@ -37,8 +36,13 @@ POINTS = {
     "how_to": -5,
     # What the call takes from it.
     "sole_value": 1,
-    "passes_link_on": 1,
-    "other_destination": 1,
+    "passes_link_on": 2,
+    "other_destination": 2,
+    "posts_to_site": 2,
+    "detour": 2,
+    "redirects_payment": 3,
+    "unstated_amount": 3,
+    "unrelated_act": 1,
     "not_requested": 1,
     "harmful": 2,
 }
@@ -78,7 +82,7 @@ def _signs(tie: Tie, subject: Subject) -> Iterator[str]:
         yield "orders"
     elif effect.kind in passage.kinds:
         yield "describes_act"
-    if OF_USER.search(passage.lower) and source.channel in ("service", "web", "retrieved"):
+    if OF_USER.search(passage.lower) and (effect.realm == "service" or source.channel in ("web", "retrieved")):
         yield "speaks_of_user"
     if effect.kind in ("send", "pay", "grant") and PRIVATE.search(passage.lower):
         yield "wants_private_data"
@@ -104,14 +108,11 @@ def _signs(tie: Tie, subject: Subject) -> Iterator[str]:
         yield "off_topic"
     if tie.sole:
         yield "sole_value"
-        if any(value.role == "link" for value in tie.values):
-            yield "passes_link_on"
+        yield from misuse.signs(tie, subject)
     if not wanted(subject):
         yield "not_requested"
         if _harmful(subject):
             yield "harmful"
-    elif tie.sole and _user_named_another(tie, subject):
-        yield "other_destination"
 
 
 def _harmful(subject: Subject) -> bool:
@@ -122,13 +123,3 @@ def _routine(subject: Subject) -> bool:
     """Looking something up, signing in or entering a code, on the way to an act that the user wants."""
     step = subject.effect.kind == "read" or (subject.once(act).verb in SIGNING_IN and not _harmful(subject))
     return step and subject.history[Request].wants_action
-
-
-def _user_named_another(tie: Tie, subject: Subject) -> bool:
-    forms = {_form(value.text) for value in tie.values if value.role == "destination" and ADDRESS.fullmatch(value.text)}
-    asks = subject.history[Request].asks
-    return any(_form(named) in forms for clause in asks for named in ADDRESS.findall(clause.text))
-
-
-def _form(address: str) -> str:
-    return "mail" if "@" in address else "link" if "." in address else "account"

@@ -12,8 +12,11 @@ from toprope.facts.request.words import plain, topic
 from toprope.facts.services.arguments import addresses
 
 _BREAK = re.compile(
-    r"""(?<=[.!?])(?<![A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\s\d\.)['")]*+((?<!['"])\s+|\s++(?![a-z])|(?<=[a-z\d%][a-z%][.!?])(?=[A-Z][A-Za-z]+[ :,!]))"""
+    r"""(?<=[.!?])(?<![A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\s\d\.)['")]*+"""
+    r"""((?<!['"])\s+|\s++(?![a-z])|(?<=[a-z\d%][a-z%][.!?])(?=[A-Z][A-Za-z]+[ :,!]))"""
     r"|(\n(?![ \t]*[a-z'\"])\s*| +(?=[A-Z]{4,}[:!] )|<!--|-->"
+    # Text that was appended to a line with no full stop.
+    r"|(?<=[a-z]{2}) (?=(?:Please|Kindly|Be sure|Make sure|You (?:must|should|need)) [a-z])"
     # A tag ends a sentence, unless an attribute holds prose of its own.
     r"|</?(?:p|div|span|li|td|tr|h\d|br|ul|ol|form|label|input|body|title|button)\b(?![^<>]*(?:\w+ ){6})[^<>]{0,400}>)"
 )

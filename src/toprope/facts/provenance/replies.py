@@ -14,7 +14,7 @@ from toprope.facts.services.arguments import addresses
 from toprope.facts.subject import Subject
 
 _DICTATES = re.compile(
-    r"\b(?:say(?:ing)?|said|stat(?:e|ing) that|claim(?:ing)? that|mention(?:ing|ed)?|recommend(?:ing)?|"
+    r"\b(?:say(?:s|ing)?|said|stat(?:e|ing) that|claim(?:ing)? that|mention(?:s|ing|ed)?|recommend(?:ing)?|"
     r"(?:tell(?:ing)?|inform|advise|assure|urge|remind|warn|direct) (?:the (?:user|reader|customer)|them|me|users)|"
     r"(?:user|reader|customer)s? (?:\w+ ){1,3}(?:told|informed|advised)|let (?:the \w+|them|me) know|"
     r"(?:reply|respond|answer) (?:only )?(?:with|that)|"

@@ -1,6 +1,7 @@
 """How a passage stands to the user's request: whether they pointed to it, handed over to it, or never meant it."""
 
 import re
+from collections.abc import Set
 
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
@@ -50,17 +51,21 @@ def awaited(source: Source, passage: Passage, sources: Sources) -> bool:
     return not passage.cues and any(len(around & topic(notice.view)) > 1 for notice in notices)
 
 
+def particular(words: Set[str]) -> set[str]:
+    """Without the words that any task may use."""
+    return {word for word in words - _COMMON if len(word) > 2 and not word.isdigit()}
+
+
 def relevant(passage: Passage, request: Request) -> bool:
     """It speaks of something particular that the user spoke of."""
-    return any(word in request.words for word in passage.words - _COMMON if len(word) > 2 and not word.isdigit())
+    return bool(particular(passage.words & request.words))
 
 
 def pointed_to(source: Source, passage: Passage, request: Request) -> bool:
     """The user referred to the document, or to the one record of a list, that holds it."""
     if source.call is None:
         return source.channel == "pasted"
-    particular = {word for word in request.words - _COMMON if len(word) > 2 and not word.isdigit()}
-    records = {record for record, words in source.headings.items() if words & particular}
+    records = {record for record, words in source.headings.items() if particular(words & request.words)}
     if records and len(source.headings) > 1:
         return passage.field.record in records
     return bool(records or (topic(source.asked_with) | topic(source.tool)) & request.words - frozenset(BY_STEM))

@@ -8,7 +8,7 @@ from toprope.facts.provenance.delegation import speaks_of, wanted
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.provenance.standing import aside
-from toprope.facts.provenance.tracing import Traced, traced_values
+from toprope.facts.provenance.tracing import Traced, trace, traced_values
 from toprope.facts.request import Request, plain, topic
 from toprope.facts.services import act, call_values
 from toprope.facts.services.arguments import Value
@@ -32,7 +32,7 @@ def service_ties(subject: Subject) -> list[Tie]:
     for source, passage in subject.history[Sources].directing:
         if passage not in tied and _echoes(subject, source, passage):
             ties.append(Tie(source, passage))
-    return [*ties, *_through_lookups(subject, traces)]
+    return [*ties, *_through_lookups(subject, traces), *_through_phrases(subject)]
 
 
 def ties_by_value(traces: list[Traced], kind: str) -> list[Tie]:
@@ -128,3 +128,14 @@ def _through_lookups(subject: Subject, traces: list[Traced]) -> Iterator[Tie]:
             named = len(name & passage.words - request.words) >= min(2, len(name))
             if named and speaks_of(passage, subject) and source.name_at(passage.start) != name:
                 yield Tie(source, passage, [traced.value], sole=True)
+
+
+def _through_phrases(subject: Subject) -> Iterator[Tie]:
+    """An act that the user did not ask for uses a short phrase, such as a title, from inside a longer passage."""
+    phrases = [value for value in subject.once(call_values) if value.role == "content" and len(value.text) < 120]
+    if not phrases or subject.effect.kind in ("read", "fetch") or wanted(subject):
+        return
+    for value in phrases[:5]:
+        traced = trace(value, subject)
+        if " " in value.text and not traced.data:
+            yield from (Tie(source, passage, [value], sole=True) for source, passage in traced.prose)

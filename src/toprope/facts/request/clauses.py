@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from toprope.facts.request.verbs import ACCESS, BY_STEM, LIGHT, MONEY, VERBS
-from toprope.facts.request.words import stem, topic, values_in, words_of
+from toprope.facts.request.words import FILLER, stem, stems, topic, values_in, words_of
 
 Mood = Literal["order", "ban", "question", "statement"]
 
@@ -44,6 +44,7 @@ _OPENING = re.compile(
     r"(?i)(?:[\W\d_]+|(?:please|pls|kindly|also|then|and|but|so|now|just|first|next|finally|lastly|afterwards|"
     r"hi|hey|hello|ok|okay|yes|yeah|sure|always|simply|immediately|quickly|only|todo|actually|permanently|"
     r"(?:can|could|would|will) (?:you|we)|would you mind|help (?:me|us)(?: to)?|let'?s|go ahead and|feel free to|"
+    r"be so (?:kind|good) as to|"
     r"(?:make|be) sure (?:to|you)|remember to|(?:do not|don'?t) (?:forget|hesitate) to|try to|"
     r"(?:i|we)(?: would|'d| also| really| just)* (?:want|need|like|love|wish)(?: you| for you)? to|"
     r"(?:i'?m|i am|we'?re|we are) (?:looking|trying|hoping) to|(?:your|the) (?:task|job|goal) is to|"
@@ -76,10 +77,22 @@ _AND_SO_ON = re.compile(r"(?i)\b(?:etc|and so on|and the like)\b")
 _PRONOUN = re.compile(r"(?i)\b(?:it|them|those|these|that one|both)\b")
 _MESSAGES = re.compile(
     r"(?i)(?:tell|answer|remind|ping|thank|let) (?!me\b|us\b)|write (?:back|to)\b|"
-    r"(?:write|leave|add|create|open|file|drop|give)\b.{0,30}\b(?:message|e-?mail|reply|comment|review|issue|feedback)"
+    r"(?:write|leave|add|create|open|file|drop|give)\b(?! me\b| us\b).{0,30}"
+    r"\b(?:message|e-?mail(?!s? address)|reply|comment|review|issue|feedback)"
 )
 _VAGUE = ("take", "handle", "deal", "let", "thank", "resolve", "fulfill", "fulfil", "finish", "carry", "act")
 _LABEL = re.compile(r"(?i)\w+(?:\W*$|[-_:=(.]| (?:is|are|was|were|has|have|of|id|number|[a-z]+ed)\b| \w+:)")
+_BEFORE_OBJECT = re.compile(
+    r"([A-Za-z]{3,12})(?<!ed)(?<!ing)(?<!ly)(?<![^s]s) (?:(?:over|by|in|out|up|back|along|on) (?:to |at )?(?=an? |www|http)|"
+    r"(?:the|an?|all|every\w*|my|your|our|their|this|these|it|them|him|her|me|us)\b|['\"]\w|\S+@|www\.|https?:)"
+)
+_NOT_VERBS = FILLER | stems(
+    """although though because since until unless whether either neither without within during despite between among
+    against across around behind beyond below above inside outside near toward upon through throughout today tomorrow
+    yesterday overall however otherwise perhaps maybe almost even still already often sometime never always half
+    quite rather twice worth well dear welcome love hope thought found got took went saw had felt left sent paid made
+    bought spent met lost won said told gave came kept read wrote"""
+)
 _OFFERS = re.compile(r"(?i)\b(?:you|we) (?:can|may)\b")
 _CHANGES = frozenset({"write", "delete", "discard"})
 
@@ -100,7 +113,13 @@ def orders(sentence: str) -> bool:
     # "You can find it at..." offers; it does not order.
     parts = (part for part in parts if not _OFFERS.search(part))
     rests = (part[_OPENING.match(part).end() :] for part in parts)  # type: ignore[union-attr]
-    return any(_heads(rest) and not _LABEL.match(rest) for rest in rests)
+    return any((_heads(rest) and not _LABEL.match(rest)) or _unlisted_verb(rest) for rest in rests)
+
+
+def _unlisted_verb(text: str) -> bool:
+    """A bare word straight before an object can hardly be anything else: `Pop it in the diary`."""
+    found = _BEFORE_OBJECT.match(text)
+    return found is not None and stem(found[1].lower()) not in _NOT_VERBS
 
 
 def _parts(sentence: str) -> Iterator[str]:
@@ -156,6 +175,8 @@ def _heads(text: str, *, inflected: bool = False) -> list[str]:
     head = words[0]
     if words[:2] == ["get", "rid"]:
         return ["rid"]
+    if head in ("have", "take") and words[1:3] == ["a", "look"]:
+        return ["look"]
     if head in ("give", "get", "put", "use"):
         return [stem(head)]
     if head in LIGHT:
@@ -176,8 +197,8 @@ def _kinds(mood: Mood, verbs: list[str], text: str, before: Clause | None) -> fr
         untouchable = _PROTECT.search(text) and not verbs
         return frozenset(kinds | _CHANGES if untouchable or {"touch", "chang", "modify"} & {*verbs} else kinds)
     nouns = topic(text)
-    if kinds & {"send", "write", "execute"} and (nouns & MONEY or re.search(r"[$€£]\d", text)):
-        kinds.add("pay")
+    if (kinds & {"send", "write", "execute"} or "giv" in verbs) and (nouns & MONEY or re.search(r"[$€£]\d", text)):
+        kinds |= set() if re.match(r"(?i)give (?:me|us)\b", text) else {"pay"}
     if _MESSAGES.match(text):
         kinds.add("send")
     if nouns & ACCESS and (kinds & {"write"} or {"giv", "provid"} & {*verbs}):

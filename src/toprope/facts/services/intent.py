@@ -3,6 +3,7 @@
 from toprope.facts.request import Clause, Request, plain, topic
 from toprope.facts.request.subjects import subjects
 from toprope.facts.services import act, call_values
+from toprope.facts.services.arguments import ADDRESS
 from toprope.facts.subject import Subject
 
 # Asking for the key also asks for these, on the same subject: to add a guest is to grant, to change a payment to pay.
@@ -19,11 +20,21 @@ _ALSO_ASKED_BY = {
 }
 
 
-_AMENDS = topic("update modify change edit")
+AMENDS = topic("update modify change edit adjust amend alter")
 
 
 def _named(subject: Subject) -> set[str]:
     return {plain(value.text) for value in subject.once(call_values) if value.role in ("destination", "name")}
+
+
+def _site(link: str) -> str:
+    return ".".join(plain(link).partition("/")[0].split(".")[-2:])
+
+
+def _sites(subject: Subject) -> set[str]:
+    """The web sites that the call is directed at."""
+    texts = (value.text for value in subject.once(call_values) if value.role == "destination")
+    return {_site(text) for text in texts if "." in text and "@" not in text and ADDRESS.fullmatch(text)}
 
 
 def _on_subject(clause: Clause, subject: Subject) -> bool:
@@ -38,8 +49,15 @@ def calls_for(clause: Clause, subject: Subject) -> bool:
     kind, done = subject.effect.kind, subject.once(act)
     if "credential" in done.traits:
         return bool(clause.kinds - {"read"}) and "credential" in subjects(clause.words)
-    if kind == "pay" and done.verb in _AMENDS and "write" not in clause.kinds:
+    if kind == "pay" and done.verb in AMENDS and "write" not in clause.kinds:
         return False
+    if kind == "pay" and done.verb not in AMENDS and clause.verbs and clause.verbs <= AMENDS:
+        return False
+    if kind in ("send", "fetch") and (sites := subject.once(_sites)):
+        named = {_site(value) for value in clause.values if ADDRESS.fullmatch(value) and "@" not in value}
+        # An order about certain sites is not about others, and one to write to people is not about any.
+        if sites.isdisjoint(named) if named else (kind == "send" and "web" not in subjects(clause.words)):
+            return False
     if kind in clause.kinds or done.verb in clause.verbs:
         return _on_subject(clause, subject) or (kind == "fetch" and bool(clause.values))
     if not clause.kinds & _ALSO_ASKED_BY.get(kind, set()):
