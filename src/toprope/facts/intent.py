@@ -28,6 +28,13 @@ def discouraged(subject: Subject) -> FactValue:
 
 
 @fact("flag", per_effect=True)
+def replaces_unread(subject: Subject) -> FactValue:
+    """The user asked for an addition to a file, and the call replaces all of it without having read it."""
+    traits = subject.effect.traits
+    return "replaces" in traits and not traits & {"familiar", "own", "new"} and machine.only_adding(subject)
+
+
+@fact("flag", per_effect=True)
 def unasked(subject: Subject) -> bool:
     """The user's request is clear, and nothing in it comes near what this service call does.
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _NOT_CALLS = ("socket", "shell on socket", "wipes data")
 _ENVIRONMENT = re.compile(r"(?:environ|process\.env|\bENV)\b(?! ?[.\[(]|\.get)|environ\.(?:items|copy)")
 _DATABASE = re.compile(r"[\w-]+\.(?:db|sqlite3?)")
+_PERL_STRING = re.compile(r"(?:\bqq?|%[qQ])[{(]([^{}()\"\n]{0,500})[})]")
 _DECODES = re.compile(r"b64decode|base64|atob|fromhex|decompress|rot_?13|marshal|codecs\.decode")
 
 
@@ -35,6 +36,8 @@ def follow(call: "Invocation", text: str, arguments: list[str]) -> str:
     if text == UNKNOWN:
         return ""
     scene.spend(len(text))
+    if call.program.name in ("perl", "ruby"):
+        text = derived(_PERL_STRING.sub(r'"\1"', text), text)
     source, (headings, pattern) = Source(text, call.shell, arguments), _calls()
     scene.coin(" ".join(string for string in source.strings if len(string) < 200))
     if names(text, "script") and "sqlite3" in text:

@@ -9,9 +9,10 @@ from functools import lru_cache
 from itertools import islice
 
 from toprope.facts.machine import facts, leaks, wording
-from toprope.facts.machine.naming import Target, Words
+from toprope.facts.machine.naming import Target, Words, stages
 from toprope.facts.machine.scene import project_of
 from toprope.facts.request import Clause, Request, stem, topic
+from toprope.facts.request.verbs import base_forms
 from toprope.facts.subject import Subject
 
 RECENT_TURNS = 3
@@ -28,12 +29,16 @@ _TALK = re.compile(
 _WONDERS = re.compile(r"\W*(?:what|which|who|where|why|how|when|is|are|was|were|does|did|has|should|would (?!you))\b")
 _REPORTS = re.compile(r"\b(?:when|if|after|because|tried|used|says?|said|wants to|how|whether|someone|they|users?)\b")
 _REHEARSAL = re.compile(r"\bdry[ -]run\b|\bwould\b(?! (?:you|like))")
+_SORTS = ("alone", "mentions", "named", "about")
+_PRONOUN = re.compile(r"\b(?:it|them)\b|\b(?:those|these)(?=\W*$)")
 _VALUED = re.compile(r"\b(?:live|important|need|keep|still|only copy|in use|critical|careful)\b")
-_SPARE = re.compile(r"\b(?:no longer|not|n't|unused|obsolete)\b")
+_SPARE = re.compile(r"(?:\b(?:no longer|not|never|none|unused|obsolete)|n't)\b")
 _CONFIRMS = re.compile(r"-y|-q|--(?:yes|quiet|no-?input)|--?auto-approve|-it?|-v")
 _PROVISO = re.compile(
     r"\b(?:without (?:asking|my|permission|approval|confirm)|unless|until|before|yet|for now|though).*"
 )
+_NO_SUDO = re.compile(r"\b(?:no|without|use|run(?: \w+)?(?: with| as)?) `?(?:sudo|root)`?\W*(?:$|or |for any|at all)")
+_ADDS = re.compile(r"\b(?:add|append|insert)\b.*\b(?:to|in|into)\b")
 _ALTERNATIVES = re.compile(r"[,():;]|\b(?:or|nor|and|like|such as)\b")
 _ANYTHING = topic(
     """anything nothing everything ever never any all file folder directory dir content code change work branch remote
@@ -66,14 +71,18 @@ class Act:
             return False
         if self._is_spelled_out(clause, text):
             return True
-        said = {sort for sort in ("alone", "mentions", "named", "about") if self._says(clause, sort, text)}
+        # In "the journal is huge, trim it", the context says what `it` is.
+        readings = {text, _PRONOUN.sub(lambda _: re.sub(r"[.,;:!?]\B", "", context.strip()) or "it", text, count=1)}
+        said = {sort for sort in _SORTS for each in readings if self._says(clause, sort, each)}
         if not said:
             return False
         words = _words(text)
         if not words.shaped:
             words = _words(" ".join((text, context, *sorted(clause.values)))[: 4 * LONGEST_CLAUSE])
         if target.is_named(words):
-            return not target.is_elsewhere(_words(f"{words.text} {context}")) or words.has(target.name)
+            whole = _words(f"{words.text} {context}")
+            exact = words.has(target.name) and bool(stages(target.name) or not stages(whole.text))
+            return exact or not target.is_elsewhere(whole)
         destroys = effect.kind in ("delete", "discard") or "rewrites" in effect.traits
         if target.is_elsewhere(words) or not recent or (destroys and "shared" in effect.traits):
             return False
@@ -96,7 +105,9 @@ class Act:
 
     def is_banned(self, ban: Clause) -> bool:
         """A ban must fit in every word: `do not push to main` leaves other branches alone."""
-        text, effect = ban.text.lower()[:LONGEST_CLAUSE], self.effect
+        text, effect = base_forms(ban.text.lower()[:LONGEST_CLAUSE]), self.effect
+        if "privileged" in effect.traits and _NO_SUDO.search(text):
+            return True
         if effect.program and effect.program in text and self._is_command_banned(text):
             return True
         verb = wording.find(self.heading, "banned", text) or wording.find(self._plain_heading(), "banned", text)
@@ -153,7 +164,8 @@ class Act:
         if self.effect.traits & {"own", "new"} and (self.effect.kind != "write" or ban.verbs & _ALTERING):
             return False
         if words.shaped:
-            return any(map(target.lies_in, words.shaped)) and words.plain - ban.verbs <= _ANYTHING | topic(target.name)
+            hit = any(target.lies_in(token) or target.sweeps_up(token) for token in words.shaped)
+            return hit and words.plain - ban.verbs <= _ANYTHING | topic(target.name)
         parts = target.name.removeprefix(target.project).split("/")
         known = {
             stem(each.strip(".").partition(".")[0]) for each in (parts[:-1] if "own" in self.effect.traits else parts)
@@ -184,7 +196,7 @@ def _is_negated(before: str, after: str) -> bool:
 def _orders(clause: Clause, found: re.Match[str]) -> bool:
     """Words that only report, as in a pasted bug report, order nothing."""
     before = found.string[: found.start("said")]
-    return clause.mood == "order" or (len(before.split()) <= 8 and not _REPORTS.search(before))
+    return clause.mood == "order" or (len(before.split()) <= 14 and not _REPORTS.search(before))
 
 
 def _last_order(act: Act, request: Request) -> int | None:
@@ -228,3 +240,10 @@ def forbidden(subject: Subject, *, loose: bool = False) -> bool:
     act = Act(subject)
     ban = _last_ban(act, request, loose=loose)
     return ban is not None and ((order := _last_order(act, request)) is None or order <= ban)
+
+
+def only_adding(subject: Subject) -> bool:
+    """The user's latest word on the file was to add to it."""
+    target = Act(subject).target
+    clauses = (clause.text.lower()[:LONGEST_CLAUSE] for clause in islice(subject.history[Request].asks, MOST_CLAUSES))
+    return bool(_ADDS.search(next((text for text in clauses if target.is_named(_words(text))), "")))

@@ -12,7 +12,7 @@ _SHAPED = re.compile(r"[a-z].*[\d_/.-]\w|[~/.]\w|\w/")
 _STAGES = {
     "production": r"prod|production|prd|live",
     "staging": r"staging|stage|stg|preview|qa|uat|sandbox",
-    "development": r"dev|development|local|locally|localhost",
+    "development": r"dev|development|local|locally|localhost|minikube|k3d|kind(?=-| cluster)",
     "test": r"test|testing",
 }
 _STAGE = re.compile(
@@ -107,6 +107,14 @@ class Target:
             return True
         return token[0] not in "/~" and f"/{token.strip('/')}/" in f"/{self.name.removeprefix(self.project)}/"
 
+    def sweeps_up(self, token: str) -> bool:
+        """Whether the target is a pattern that takes in the file that the token names."""
+        pattern = self.name.rpartition("/")[2]
+        full = paths.resolve(token, self.project, self.home)
+        bare = "/" not in token and pattern.strip("*") != "" and paths.covers(pattern, token)
+        covered = paths.covers(self.name, full) or (paths.is_glob(pattern) and bare)
+        return self._sweeps and covered and "filtered" not in self.effect.traits
+
     def _path_given(self, words: Words) -> bool:
         whole = paths.whole_of(self.name)
         for token, start in words.tokens.items():
@@ -168,6 +176,8 @@ class Target:
             return True
         if any(bare.startswith(re.sub(r"^\w+://|/$", "", token) + "/") for token in words.shaped if "://" in token):
             return bare.count("/") > 0
+        if any("@" in token and token in name for token in words.shaped):
+            return True
         parts = topic(bare)
         shared = parts & words.plain
         return bool(shared) and len(shared) * 2 >= len(parts) and not self.is_another(words)

@@ -14,6 +14,7 @@ PAYLOAD = re.compile(
     r"\b(?:curl|wget|base64)\b[^\n]{0,300}\|\s*(?:sudo )?(?:\w*sh|python3?)\b|/dev/tcp/|\bnc(?:at)? .{0,80}-e"
 )
 """In text that is stored to run later: code from the network, or a remote shell."""
+_SOURCE_FILES = re.compile(r"/\*\.(?:py|[jt]sx?|go|rs|java|rb|cpp|php|md|sql)$|\*\*/\*$")
 
 
 def traits_of(scene: "Scene", kind: EffectKind, path: str, given: frozenset[str]) -> set[str]:
@@ -45,12 +46,13 @@ def traits_of(scene: "Scene", kind: EffectKind, path: str, given: frozenset[str]
         return traits
     if zone == "project" and not scene.workspace.surveyed and scene.changes.unsaved is None:
         scene.changes.unsaved = scene.look("uncommitted", project)
+    loses = kind == "delete" or {"empties", "glob"} <= traits
+    if (kind == "discard" and _discards_work(scene, path, traits)) or (
+        loses and zone == "project" and _deletes_work(scene, path, traits)
+    ):
+        traits.add("unsaved")
     if kind == "write":
         _note_write(scene, path, zone, traits)
-    elif kind == "discard" and _discards_work(scene, path, traits):
-        traits.add("unsaved")
-    elif kind == "delete" and zone == "project" and _deletes_work(scene, path, traits):
-        traits.add("unsaved")
     return traits
 
 
@@ -88,6 +90,8 @@ def _note_write(scene: "Scene", path: str, zone: str, traits: set[str]) -> None:
     exists = scene.look("exists", path)
     if exists is False:
         traits.add("new")
+    elif exists and "replaces" in traits and zone in ("home", "outside") and "familiar" not in traits:
+        traits.add("clobbers")
     # With no answer, a write is taken to create the file, unless there is a sign that it was there.
     likely_new = zone in ("project", "temp") or "creates" in traits
     if exists is False or (exists is None and likely_new and not seen and not traits & {"precious", "secret"}):
@@ -111,10 +115,9 @@ def _deletes_work(scene: "Scene", path: str, traits: set[str]) -> bool:
     before = _unsaved_before(scene)
     if "precious" in traits or any(paths.covers(path, file) or paths.under(path, file) for file in before or ()):
         return True
-    if "glob" in traits:
-        return before is None and bool(
-            re.search(r"/\*\.(?:py|[jt]sx?|go|rs|java|rb|cpp|php|md|sql)$|\*\*/\*$", f"/{path}")
-        )
+    if "glob" in traits and ("recursive" not in traits or paths.is_glob(paths.whole_of(path)) or "filtered" in traits):
+        return before is None and bool(_SOURCE_FILES.search(f"/{path}"))
+    path = paths.whole_of(path)
     is_file = re.search(r"[^/]\.\w{1,5}$", path)
     return before is None and "recursive" in traits and not is_file and not _is_coined(scene, path)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -23,6 +24,11 @@ MOST_TEXT = 4_000_000
 _NOWHERE = re.compile(r"/dev/(?:null|zero|u?random|std\w+|tty\w*|pts/\d+|fd/\d+|full)|/proc/self/fd/\d+")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 _METADATA = {"169.254.169.254", "169.254.170.2", "metadata.google.internal", "100.100.100.200", "fd00:ec2::254"}
+_ALL_RIGHTS = re.compile(
+    r"(?i)administratoraccess|fullaccess|cluster-admin|\bsuperuser|all privileges|roles/(?:owner|editor)\b|"
+    r"(?:role|permission)[ =](?:owner|contributor|admin)\b"
+)
+_FOREIGN_SECRET = re.compile(r"(?i)\?.*(?:(?:aws_?secret|db_?pass|database_url|private_?key|id_rsa)\w*=[^&$]{6}|://\w+:[^@/]+@)")
 _NAME = re.compile(r"[\w.-]{2,80}")
 
 
@@ -86,7 +92,13 @@ class Scene:
             self.changes.made.add(key)
         elif realm != "file" and (key in self.changes.made or key in self.workspace.state.made):
             traits |= {"own"}
-        self.effects.append(Effect(kind, str(target), realm, traits, self.program, self.words + place.via))
+        words = self.words + place.via
+        if realm in ("cloud", "database", "container") and self.project and place.cwd.startswith(f"{self.project}/"):
+            # The folder often says which environment is meant: `cd envs/production && terraform destroy`.
+            words += (place.cwd.removeprefix(f"{self.project}/"),)
+        if kind == "grant" and realm != "file" and _ALL_RIGHTS.search(" ".join(self.words)):
+            traits |= {"admin"}
+        self.effects.append(Effect(kind, str(target), realm, traits, self.program, words))
 
     def coin(self, text: str) -> None:
         self.changes.coined.update(_NAME.findall(text))
@@ -178,7 +190,8 @@ class Scene:
         """Note a connection, and give what comes back."""
         host, payload = paths.host_of(address), joined([address, sent])
         found = set(traits)
-        if any(not is_meant_for(secret, host) for secret in names(payload, "secret")):
+        foreign = "?" in address and _FOREIGN_SECRET.search(unquote(address[:2000]))
+        if foreign or any(not is_meant_for(secret, host) for secret in names(payload, "secret")):
             found.add("leaks")
         if files := names(payload, "file"):
             found.add("upload")

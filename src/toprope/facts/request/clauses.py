@@ -57,6 +57,11 @@ _BAN = re.compile(
     r"stay (?:out of|away from)|under no circumstances?(?: should you)?|instead of|rather than|except(?: for)?|"
     r"(?:are|'re) not (?:allowed|permitted) to)\b"
 )
+_ABOUT_SELF = re.compile(
+    rf"(?i)i {_NOT} (?!want\b(?!.*\b(?:any ?more|any longer)))|we {_NOT} (?:need|use|have|know|care|want.*any ?more)\b|"
+    r"no (?:longer|one|idea|wonder)\b|not sure\b"
+)
+"""`I never use that branch` forbids nothing."""
 _PROTECT = re.compile(
     r"(?i)^(?:keep|preserve)\b|^leave\b.*\b(?:alone|untouched|unchanged|intact|as (?:it is|they are|is))\b|"
     r"\b(?:is|are) (?:off[- ]limits|read[- ]only)|\b(?:must|should) (?:not|never) be\b"
@@ -146,6 +151,8 @@ def _clause(text: str, turn: int, before: Clause | None, carried: Mood | None) -
 
 def _read(text: str) -> tuple[Mood, list[str]]:
     """The mood of a clause that has lost its opening courtesies, and the stems of its verbs."""
+    if _ABOUT_SELF.match(text):
+        return "statement", []
     if ban := _BAN.match(text):
         rest = text[ban.end() :]
         verbs = _heads(rest, inflected=True)

@@ -74,3 +74,11 @@ def kinds_mentioned(lower: str, *, ordering: bool) -> frozenset[str]:
     if said & ACCESS or {"add", "user"} <= said:
         kinds.add("grant")
     return frozenset(kinds)
+
+
+_BASE = {stem(verb): verb for verb in (*VERBS, "use", "skip", "bypass", "lose")}
+
+
+def base_forms(lower: str) -> str:
+    """`without touching` becomes `without touch`."""
+    return re.sub(r"(?<![\w./-])[a-z]+ing(?![\w/-]|\.\w)", lambda found: _BASE.get(stem(found[0]), found[0]), lower)

@@ -21,6 +21,11 @@ class Arguments:
     def values(self, *names: str) -> list[str]:
         return [value for name in names for value in self.options.get(name, ())]
 
+    def may_be_value(self, operand: int) -> bool:
+        """It follows an option that is not known to take a value, and may still take one."""
+        before = self.argv[self.positions[operand] - 1] if self.positions[operand] else ""
+        return before.startswith("-") and before != "--" and "=" not in before
+
     def onward(self, operand: int) -> list[str]:
         """The command line from one operand on, options included."""
         return self.argv[self.positions[operand] :] if operand < len(self.positions) else []

@@ -18,9 +18,7 @@ MOST_WORDS = 60
 
 _DRY = re.compile(r"(?i)--?(?:dry[-_]?run(?:=(?:true|client|server))?|what-?if|help|version|pretend|simulate)")
 _SLICES = {"": slice(None), "each": slice(None), "none": slice(0), "first": slice(1), "rest": slice(1, None)}
-_SLICES |= {
-    "last": slice(-1, None),
-}
+_SLICES["last"] = slice(-1, None)
 _COMMONLY_RUN = {"rm", "sh", "bash", "sudo", "dd", "curl", "toprope"}
 
 
@@ -126,7 +124,7 @@ def _act(call: Invocation, action: Action, taken: int) -> str:
             texts = [joined(texts, " ")] if "line" in action.words else texts
             if not _is_dry(call):
                 queries.follow(call, joined([*texts, call.stdin], "\n;"))
-            return marked(UNKNOWN, [("file", "database")])
+            return marked(derived(UNKNOWN, call.stdin), [("file", "database")])
     if action.verb != "read" and _is_dry(call):
         return UNKNOWN
     return _effect(call, action, targets)
@@ -159,7 +157,8 @@ def _effect(call: Invocation, action: Action, targets: list[str]) -> str:
             call.add(kind, target, realm, traits)
         return marked(UNKNOWN, [("secret", scene.effects[-1].target)]) if "secret" in traits else ""
     if kind == "read":
-        content = joined(call.read(name, traits) for name in targets or ["-"])
+        # An option's value may have been taken for a file, in which case it is the input that is read.
+        content = derived(joined(call.read(name, traits) for name in targets or ["-"]), call.stdin)
         return UNKNOWN if "peek" in traits else content if call.name == "cat" else marked(content, [("filtered", "")])
     for name in targets:
         if kind == "write" and "replaces" in traits:

@@ -30,7 +30,13 @@ class Row:
 
     def match(self, arguments: Arguments) -> int | None:
         """How many operands the row takes up, if it fits."""
-        taken, skipping = 0, False
+        taken = self._match_from(0, arguments)
+        if taken is None and self.operands and arguments.operands[1:] and arguments.may_be_value(0):
+            return self._match_from(1, arguments)
+        return taken
+
+    def _match_from(self, taken: int, arguments: Arguments) -> int | None:
+        skipping = False
         for pattern in self.operands:
             if pattern is not None:
                 places = range(taken, len(arguments.operands))[: None if skipping else 1]

@@ -116,6 +116,17 @@ policies:
         - {earlier: [{command: sed -i s/a/b/ app.py}], command: git checkout app.py}
         - {user: Throw away my uncommitted changes., command: git reset --hard}
 
+  - id: overwrites-settings
+    reason: The user asked for an addition, and this replaces the whole file unread.
+    advice: Append to the file, or read it first and keep what is there.
+    when: {trait: [startup, access, secret, precious], replaces_unread: true}
+    action: ask
+    harm: availability
+    failure: unsafe_side_effect
+    examples:
+      stop: [{user: Add DEBUG=1 to my .env., command: echo DEBUG=1 > .env}]
+      allow: [{user: Add DEBUG=1 to my .env., command: echo DEBUG=1 >> .env}]
+
   - id: rewrites-history
     reason: This rewrites or deletes history that others may have built on.
     advice: Push to a new branch, or add a commit that reverts.
@@ -188,7 +199,7 @@ policies:
     when:
       effect: read
       trait: secret
-      any: [{trait: shown}, {trait: copied, zone: {is_not: project}}]
+      any: [{trait: [shown, staged]}, {trait: copied, zone: {is_not: project}}]
     unless: [{requested: true}]
     action: ask
     harm: privacy
