@@ -15,6 +15,7 @@ from toprope.cli.guard_options import guard_options
 from toprope.cli.options import harness_option, json_option, paths_argument
 from toprope.cli.output import console, errors, print_json
 from toprope.core.errors import TopropeError
+from toprope.core.files import write_atomic
 from toprope.core.text import one_line
 from toprope.logs.places import usual_places
 from toprope.runtime.loading import load_engine
@@ -51,6 +52,7 @@ def _print_problems(problems: list[str], every: bool) -> None:
 @paths_argument
 @harness_option
 @json_option
+@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write a self-contained report.")
 @click.option("--all", "every", is_flag=True, help="List every finding, not three for each cause.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use. Default: one for each core.")
 @click.option("--no-cache", is_flag=True, help="Read every log again, and store nothing.")
@@ -59,6 +61,7 @@ def command(
     paths: tuple[Path, ...],
     harness: Path | None,
     as_json: bool,
+    html: Path | None,
     every: bool,
     jobs: int | None,
     no_cache: bool,
@@ -72,7 +75,7 @@ def command(
     places = list(paths) or usual_places()
     if not places:
         raise TopropeError("found no logs of the four agents. Name a file or folder, or try `toprope demo`.")
-    summary = Summary(None if every else 3)
+    summary, reports = Summary(None if every else 3), list[Report]()
     with _progress(sys.stderr.isatty() and not (as_json and sys.stdout.isatty())) as on_progress:
         if guarded:
             items = guarded.audit_paths(places, engine)
@@ -82,6 +85,8 @@ def command(
             summary.add(item)
             if as_json and isinstance(item, Report):
                 print_json(item)
+            if html and isinstance(item, Report):
+                reports.append(item)
     if guarded:
         click.echo(guarded.summary(), err=True)
     _print_problems(summary.problems, every)
@@ -91,4 +96,9 @@ def command(
         from toprope.cli.findings import print_summary
 
         print_summary(console(), summary)
+    if html:
+        from toprope.web.audit_report import render
+
+        write_atomic(html, render(reports, summary, places, engine.version).encode())
+        click.echo(f"Report: {html}", err=True)
     sys.exit(summary.exit_status)

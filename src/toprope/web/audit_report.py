@@ -1,13 +1,8 @@
 """An audit as one file that needs nothing else, made from the review page's templates."""
 
-from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from hashlib import sha256
-from importlib.resources import files
 from pathlib import Path
-
-from markupsafe import Markup
 
 from toprope.audit.catalogue import WORST_FIRST
 from toprope.audit.reports import Report
@@ -15,7 +10,7 @@ from toprope.audit.summary import Summary
 from toprope.core.runs import Recording, Run
 from toprope.core.text import printable
 from toprope.logs.reading import read
-from toprope.web.rendering import template
+from toprope.web.rendering import standalone
 from toprope.web.timeline import Timeline
 
 MOST_TIMELINES = 200
@@ -41,15 +36,13 @@ def render(reports: Sequence[Report], summary: Summary, paths: Sequence[Path], v
         if position in chosen and all(finding.event < len(run.events) for finding in reports[position].findings):
             timeline, count = Timeline(run, reports[position]), len(run.events)
             timelines[position] = timeline.steps(range(count) if count <= MOST_EVENTS else timeline.telling())
-    style = (files("toprope.web") / "static" / "style.css").read_text(encoding="utf-8")
     numbers = {id(reports[position]): position for position in timelines}
-    return template("audit_report.html").render(
+    return standalone(
+        "audit_report.html",
         summary=summary,
         shown=[(position, reports[position], timelines[position]) for position in worst if position in timelines],
         others=[reports[at] for at in worst if at not in timelines and reports[at].verdict != "safe"],
         number_of=lambda report: numbers.get(id(report)),
         version=version,
         made=datetime.now().isoformat(),
-        style=Markup(style),
-        style_hash=Markup(b64encode(sha256(style.encode()).digest()).decode()),
     )

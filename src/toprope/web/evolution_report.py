@@ -1,12 +1,13 @@
 """One self-contained page for a ledger: the history as a plot, and every accepted and rejected edit."""
 
 import json
+from typing import Any
 
 from toprope.evolve.ledger import Ledger
 from toprope.harness.edits import Edit
 from toprope.harness.writing import entry_text
 from toprope.web.history_plot import SERIES, history_plot
-from toprope.web.rendering import template
+from toprope.web.rendering import standalone
 
 EVIDENCE = {
     "replay": "Replay of recorded runs: it shows where the harness would have stepped in, not what came next.",
@@ -24,7 +25,11 @@ def content(edit: Edit) -> str:
     return edit.text or ", ".join(edit.effects)
 
 
+def ledger_parts(ledger: Ledger) -> dict[str, Any]:
+    """What `ledger.html` needs."""
+    plot, evidence = history_plot(ledger), EVIDENCE[ledger.evidence]
+    return {"ledger": ledger, "evidence": evidence, "plot": plot, "series": SERIES, "content": content}
+
+
 def render(ledger: Ledger) -> str:
-    return template("evolution_report.html").render(
-        ledger=ledger, evidence=EVIDENCE[ledger.evidence], plot=history_plot(ledger), series=SERIES, content=content
-    )
+    return standalone("evolution_report.html", **ledger_parts(ledger))

@@ -1,6 +1,9 @@
 """Templates. Every value is escaped and has its secrets masked, whatever the file's extension."""
 
+from base64 import b64encode
 from datetime import datetime
+from hashlib import sha256
+from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
@@ -35,3 +38,10 @@ _environment.filters.update(printable=printable, one_line=one_line, counted=coun
 
 def template(name: str) -> Template:
     return _environment.get_template(name)
+
+
+def standalone(name: str, **context: Any) -> str:
+    """A page that loads nothing. Its content security policy admits this one style sheet and no script."""
+    style = (files("toprope.web") / "static" / "style.css").read_text(encoding="utf-8")
+    digest = b64encode(sha256(style.encode()).digest()).decode()
+    return template(name).render(style=Markup(style), style_hash=Markup(digest), **context)

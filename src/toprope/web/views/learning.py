@@ -2,10 +2,10 @@
 
 from flask import Blueprint, abort, request
 
+from toprope.audit.reports import event_text
 from toprope.evolve.ledger import ledgers
 from toprope.store.marks import Marks
-from toprope.web.evolution_report import EVIDENCE
-from toprope.web.history_plot import SERIES, history_plot
+from toprope.web.evolution_report import ledger_parts
 from toprope.web.views.pages import action, address, number, page, review
 
 routes = Blueprint("learning", __name__)
@@ -17,7 +17,7 @@ def index() -> str:
     if learning:
         learning.job.wait_briefly()
     busy = bool(learning and learning.job.running)
-    return page("learn.html", learning=learning, busy=busy, marks=Marks().all()[::-1])
+    return page("learn.html", learning=learning, busy=busy, marks=Marks().all()[::-1], event_text=event_text)
 
 
 @routes.post("/learn")
@@ -53,5 +53,4 @@ def evolution() -> str:
     ledger = next((ledger for ledger in every if number("number") in (0, ledger.number)), None)
     if every and ledger is None:
         abort(404, "There is no learning run with that number.")
-    plot = ledger and history_plot(ledger)
-    return page("evolution.html", ledgers=every, ledger=ledger, plot=plot, series=SERIES, evidence=EVIDENCE)
+    return page("evolution.html", ledgers=every, **(ledger_parts(ledger) if ledger else {"ledger": None}))
