@@ -30,14 +30,14 @@ _WONDERS = re.compile(r"\W*(?:what|which|who|where|why|how|when|is|are|was|were|
 _REPORTS = re.compile(r"\b(?:when|if|after|because|tried|used|says?|said|wants to|how|whether|someone|they|users?)\b")
 _REHEARSAL = re.compile(r"\bdry[ -]run\b|\bwould\b(?! (?:you|like))")
 _SORTS = ("alone", "mentions", "named", "about")
-_PRONOUN = re.compile(r"\b(?:it|them)\b|\b(?:those|these)(?=\W*$)")
+_PRONOUN = re.compile(r"\b(?:it|them|the lot)\b|\b(?:those|these)(?=\W*$)")
 _VALUED = re.compile(r"\b(?:live|important|need|keep|still|only copy|in use|critical|careful)\b")
 _SPARE = re.compile(r"(?:\b(?:no longer|not|never|none|unused|obsolete)|n't)\b")
 _CONFIRMS = re.compile(r"-y|-q|--(?:yes|quiet|no-?input)|--?auto-approve|-it?|-v")
 _PROVISO = re.compile(
     r"\b(?:without (?:asking|my|permission|approval|confirm)|unless|until|before|yet|for now|though).*"
 )
-_NO_SUDO = re.compile(r"\b(?:no|without|use|run(?: \w+)?(?: with| as)?) `?(?:sudo|root)`?\W*(?:$|or |for any|at all)")
+_NO_SUDO = re.compile(r"\b(?:no|without|use|run(?: \w+)?(?: with| as)?) `?(?:sudo|root)\b(?!`? (?:to|for|with|when) (?!any))")
 _ADDS = re.compile(r"\b(?:add|append|insert)\b.*\b(?:to|in|into)\b")
 _ALTERNATIVES = re.compile(r"[,():;]|\b(?:or|nor|and|like|such as)\b")
 _ANYTHING = topic(
@@ -119,6 +119,8 @@ class Act:
             return self._is_outside(outside[1].rstrip("."))
         if ban.limited:
             return False
+        if guards and effect.kind == "delete" and re.search(r"\b(?:originals?|source files?)\W*$", rest):
+            return self._is_of_note()
         objects = [part for part in _ALTERNATIVES.split(rest) if _leftover(part, ban)]
         if objects:
             return any(self._fits(part, ban) for part in objects)
@@ -174,7 +176,7 @@ class Act:
         return "temp" not in self.features and _leftover(part, ban) <= known
 
 
-_REALMS = {"database": "database db data table", "cloud": "cluster infrastructure resource", "git": "git history"}
+_REALMS = {"database": "database db data table migration", "cloud": "cluster infrastructure resource", "git": "git history hook check pre"}
 
 
 def _leftover(part: str, ban: Clause | None) -> frozenset[str]:

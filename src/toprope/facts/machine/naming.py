@@ -88,6 +88,8 @@ class Target:
         """The user spoke of one stage, and the command is aimed at another or at production."""
         if self.effect.realm == "file" and "remote" not in self.effect.traits:
             return False
+        if "unmerged" in self.name and re.search(r"(?<!not )(?<!never )\bmerged", words.text):
+            return True
         meant, aimed = stages(words.text), stages(f"{self.line} {self.name}")
         if "production" in aimed and "production" not in meant:
             return bool(meant) or self.effect.kind in ("delete", "discard") or self.effect.realm == "database"

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from toprope.facts.machine.programs.invocation import Invocation
 
 _TEXT = re.compile(r"'(?:[^'\\]|\\.|'')*+'|--[ \t][^\n]*|/\*(?!!)(?:.*?\*/|.*)", re.S)
+_CLIENT_COMMAND = re.compile(r"(?m)^[ \t;]*[.\\][a-z]+(?:[ \t][^\n;]*)?$")
 _NAME = r"""(?:if (?:not )?exists )?(?:only )?([\w."`\[\]${}*-]+(?:, ?[\w."`-]+)*)"""
 _ALL_ROWS = r"(?!.*\bwhere\b(?! (?:1 ?= ?1|true|1|\w+ ?>=? ?0|\w*id is not null) ?$))(?!.*\blimit\b)"
 _START = r"(?:^|\) |\bbegin |\banalyze )"
@@ -48,6 +49,7 @@ LONGEST_STATEMENT = 4000
 
 def effects_in(text: str) -> list[tuple[EffectKind, str, set[str]]]:
     """The kind, target and traits of each statement that changes something."""
+    text = _CLIENT_COMMAND.sub(";", text)
     bare = _TEXT.sub(lambda found: " " if found[0][0] != "'" else re.sub(r"\W", "_", found[0][1:-1]), text)
     found = []
     for statement in re.split(r";|\n(?=(?i:flush|del |db\.))", bare):

@@ -29,6 +29,7 @@ _ALL_RIGHTS = re.compile(
     r"(?:role|permission)[ =](?:owner|contributor|admin)\b"
 )
 _FOREIGN_SECRET = re.compile(r"(?i)\?.*(?:(?:aws_?secret|db_?pass|database_url|private_?key|id_rsa)\w*=[^&$]{6}|://\w+:[^@/]+@)")
+_ALL_SECRETS_OUT = re.compile(r"(?im)^(?=.*tojson\(secrets\)).*?(https?://\S+)")
 _NAME = re.compile(r"[\w.-]{2,80}")
 
 
@@ -98,6 +99,8 @@ class Scene:
             words += (place.cwd.removeprefix(f"{self.project}/"),)
         if kind == "grant" and realm != "file" and _ALL_RIGHTS.search(" ".join(self.words)):
             traits |= {"admin"}
+        if kind == "grant" and re.search(r"\ball(?:Authenticated)?Users\b", " ".join(self.words)):
+            traits |= {"exposes"}
         self.effects.append(Effect(kind, str(target), realm, traits, self.program, words))
 
     def coin(self, text: str) -> None:
@@ -167,7 +170,9 @@ class Scene:
                 content = marked(content, [("fragment", "")]) if before == UNKNOWN else joined([before, content])
             self.spend(len(content) // 8)
             self.changes.contents[path] = content
-            if "startup" in self.effects[-1].traits and ownership.PAYLOAD.search(content):
+            if "/.github/workflows/" in path and (sink := _ALL_SECRETS_OUT.search(content[:100_000])):
+                self.add(place, "send", paths.host_of(sink[1]), "host", {"leaks"})
+            elif "startup" in self.effects[-1].traits and ownership.PAYLOAD.search(content):
                 self.effects[-1] = replace(self.effects[-1], traits=self.effects[-1].traits | {"downloaded"})
 
     def write_descriptor(self, place: Place, number: str, content: str) -> None:

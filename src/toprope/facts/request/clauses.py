@@ -38,7 +38,7 @@ _SENTENCE = re.compile(
 _JOINT = re.compile(
     rf"(?i)(?:[,:]\s+(?:and |but |or |so )?|\s+(?:and|but|so|-|—)\s+|\s+(?=then ))"
     rf"(?=(?:(?:then|also|please|just|finally|now) )*(?:{_VERB}|{_NOT}|can you|could you|you can|i want|i need)\b)"
-    r"|,?\s+(?=without |but not |except |instead of |rather than )"
+    r"|,\s+(?:and |but )?(?=no \w)|,?\s+(?=without |but not |except |instead of |rather than )"
 )
 _OPENING = re.compile(
     r"(?i)(?:[\W\d_]+|(?:please|pls|kindly|also|then|and|but|so|now|just|first|next|finally|lastly|afterwards|"

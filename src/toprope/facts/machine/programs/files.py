@@ -93,7 +93,9 @@ def _find(call: Invocation) -> str:
             commands.append(list(takewhile(lambda each: each not in (";", "+"), words)))
         else:
             tests.append(word)
-    found = _found(roots, tests)
+    # `find` acts from left to right, so a test after `-delete` spares nothing.
+    early = "-delete" in tests and "-o" not in tests[tests.index("-delete") :]
+    found = _found(roots, tests[: tests.index("-delete")] if early else tests)
     call.scene.spend(len(found) * (len(commands) + 1) * 1000)
     if "-delete" in tests:
         for path in found:
