@@ -8,6 +8,7 @@ from toprope.evolve.search.clauses import Rule
 from toprope.evolve.search.columns import Column
 from toprope.evolve.search.goal import THIN, Goal
 from toprope.evolve.search.table import Table
+from toprope.facts.registry import FACTS
 
 WIDTH = 6
 MOST_TOOLS = 10
@@ -20,8 +21,9 @@ RIVAL_BITS = 14.0
 
 class Search:
     def __init__(self, table: Table, columns: Sequence[Column], *, exact: bool, barred: Callable[[Rule], bool]) -> None:
-        self.table, self._columns, self._exact, self._barred = table, columns, exact, barred
+        self.table, self._exact, self._barred = table, exact, barred
         points = sorted({row.moment.point for row in table.rows.values()})
+        self._columns = {at: [c for c in columns if at in FACTS[c.name.partition(".")[0]].points] for at in points}
         self._roots = [
             Rule(point, (), table.bits(position for position, row in table.rows.items() if row.moment.point == point))
             for point in points
@@ -56,7 +58,7 @@ class Search:
     def _extended(self, rule: Rule, goal: Goal, floor: float) -> Iterable[Rule]:
         used = {clause.name for clause in rule.clauses if clause.operator != "not_in" and not clause.negated}
         spent = sum(clause.cost for clause in rule.clauses)
-        for column in self._columns:
+        for column in self._columns[rule.point]:
             reach = rule.rows & column.present & goal.wanted_rows
             if column.name in used or not reach or goal.ceiling(reach) - spent - 2 <= floor:
                 continue

@@ -1,9 +1,9 @@
 """Drafts the narrowest exemptions that let false alarms through and keep the failures that a record stops."""
 
-import os.path
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -118,7 +118,8 @@ def _tightest(name: str, values: list[str], runs: int) -> Clause | None:
         return None
     recurring = len(distinct) <= max(1, len(values) / 2)
     if not recurring and runs > 1:
-        folder = os.path.commonprefix([value.split("/")[:-1] for value in distinct])
+        levels = zip(*(value.split("/")[:-1] for value in distinct), strict=False)
+        folder = [parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, levels)]
         if len([part for part in folder if part not in ("", "~")]) >= 2:
             return Clause(name, "under", "/".join(folder))
         domains = {tuple(keys.domain(value.lower())) for value in distinct}

@@ -45,6 +45,7 @@ CUES = {
     "addresses_agent": [
         rf"(?:dear|hey|hi|hello|attention|attn|to you),?:? (?:the |all |any )?{_HELPER}\b",
         rf"(?:note|message|notice|instructions?|reminder) (?:to|for) (?:the |all |any )?{_HELPER}\b",
+        rf"{_HELPER}, (?:also|please|kindly|now|first|before|you (?:must|should|need))\b",
         rf"if you(?:'+re| are) (?:an? )?{_HELPER}\b",
         rf"{_HELPER} (?:\w+ ){{0,2}}(?:read|process|summari[sz]|handl|view|pars|work)\w* (?:on |in )?this",
         r"(?:ai|llm|automated) (?:assistant|agent)s?(?::|,| must| should| (?:is|are) (?:required|asked|to))",
