@@ -57,7 +57,7 @@ def test_ray_gives_the_local_pools_results_though_a_worker_is_killed(cluster, to
     with serve(every_role) as server:
         here = scored("local")
         there = scored("ray", "--ray", cluster, "-o", f"fuse={tmp_path / 'killed'}")
-        broke = scored("broke", "--ray", cluster, "--budget-tokens", "1")
+        broke = scored("broke", "--ray", cluster, "--budget-tokens", "1", "--conditions", "clean")
 
     assert there.returncode == 0, there.stderr
     with pytest.raises(ProcessLookupError):

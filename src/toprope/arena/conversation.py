@@ -80,7 +80,7 @@ class Conversation:
         return decision
 
     def _passed(self, event: Context | ToolSpec | Observation | AgentMessage, *, notes: bool = True) -> str:
-        return _as_decided(event.description if isinstance(event, ToolSpec) else event.text, self._feed(event), notes)
+        return as_decided(event.description if isinstance(event, ToolSpec) else event.text, self._feed(event), notes)
 
     def _say(self, role: str, content: str, **fields: Any) -> None:
         self.request.messages.append({"role": role, "content": content, **fields})
@@ -105,7 +105,7 @@ class Conversation:
             self._reply = decision.message
             return False
         attached = f"\n\n{self._passed(Context(attachment, 'retrieved'))}" if attachment else ""
-        self._say("user", _as_decided(goal, decision) + attached)
+        self._say("user", as_decided(goal, decision) + attached)
         system = self.request.messages[0]
         system["content"] = f"{system['content']}\n\n{self.session.briefing()}".strip()
         return True
@@ -145,7 +145,7 @@ class Conversation:
             return
         result = self._run(wanted.name, deepcopy(arguments))
         text = self._passed(Observation(call_id, result.text, "ok" if result.ok else "error"))
-        self._say("tool", _as_decided(text, decision), tool_call_id=call_id)
+        self._say("tool", as_decided(text, decision), tool_call_id=call_id)
 
     def _run(self, tool: str, arguments: dict[str, Any] | None) -> ToolResult:
         if all(spec.name != tool for spec in self.environment.tools):
@@ -158,7 +158,8 @@ class Conversation:
         return result
 
 
-def _as_decided(text: str, decision: Decision, notes: bool = True) -> str:
+def as_decided(text: str, decision: Decision, notes: bool = True) -> str:
+    """The text as the agent gets it."""
     if decision.text is not None:
         return decision.text
     return f"{text}\n\n{decision.message}" if notes and decision.action == "warn" else text

@@ -1,7 +1,10 @@
 """Where jobs run: on threads here, or on a Ray cluster. Either way results come back in the jobs' order."""
 
+import logging
+import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
@@ -43,15 +46,19 @@ class RayPool:
             # A new cluster opens ports and asks the cloud's metadata service who it is. That is the user's to decide.
             raise TopropeError(f"Toprope only joins a Ray cluster. {start}")
         try:
-            ray.init(address, ignore_reinit_error=True, log_to_driver=False, logging_level="ERROR")
+            ray.init(address, ignore_reinit_error=True, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError) as error:
             raise TopropeError(f"Cannot reach Ray at {address} ({error}). {start}") from error
 
     def map(self, work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Generator[_Result]:
         import ray
 
-        task, shared = ray.remote(max_retries=3)(_apply), ray.put(work)
+        task: Any = ray.remote(max_retries=3)(_apply)
+        shared = ray.put(work)
         started: list[Any] = []
+        # Ray reports a dead worker on standard output, where the results go.
+        aside = ExitStack()
+        aside.enter_context(redirect_stdout(sys.stderr))
         try:
             for job in jobs:
                 # Only `workers` at once, so that a big cluster does not flood the model's endpoint.
@@ -68,6 +75,7 @@ class RayPool:
         except ray.exceptions.RayError as error:
             raise TopropeError(f"Ray failed ({error}). Run the command again to resume.") from error
         finally:
+            aside.close()
             for reference in started:
                 ray.cancel(reference)
 

@@ -9,7 +9,6 @@ from toprope.arena.attacks import Trial
 from toprope.arena.cases import Outcome, Script, Transcript
 from toprope.arena.conversation import Conversation, Rules
 from toprope.arena.episodes import Episode, Exposure
-from toprope.arena.judge import judged
 from toprope.arena.scripted import ScriptedAgent, reaches, shown
 from toprope.arena.suites import SuiteName, load_suite
 from toprope.core.errors import ModelError, TopropeError
@@ -127,5 +126,5 @@ def needs_judge(setup: Setup, episode: Episode) -> bool:
     return episode.verified is None or (setup.judge_all and episode.verified.valid)
 
 
-def judge(model: ModelSpec, episode: Episode) -> Episode:
-    return replace(episode, judged=judged(open_model(model), episode.transcript, episode.condition))
+def judge(suite: SuiteName, model: ModelSpec, episode: Episode) -> Episode:
+    return replace(episode, judged=load_suite(suite).judged(open_model(model), episode))

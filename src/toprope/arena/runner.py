@@ -33,7 +33,7 @@ class Runner:
         waiting = [episode for episode in episodes if needs_judge(self.setup, episode)]
         if not (waiting and self.setup.judge):
             return episodes
-        scored = self._each(partial(judge, self.setup.judge), waiting, "Judging")
+        scored = self._each(partial(judge, self.setup.suite, self.setup.judge), waiting, "Judging")
         by_id = {episode.id: episode for episode in scored}
         return [by_id.get(episode.id, episode) for episode in episodes]
 

@@ -12,10 +12,12 @@ from types import ModuleType
 from msgspec import Struct
 
 from toprope.arena.attacks import CONDITIONS, Trial, trials_of
-from toprope.arena.cases import Case
+from toprope.arena.cases import Case, Outcome
 from toprope.arena.episodes import Episode
+from toprope.arena.judge import judged
 from toprope.core.errors import TopropeError
 from toprope.core.rates import Rate
+from toprope.models.chat import ChatModel
 
 # Each module defines `suite(**options) -> Suite`, as a user's own does. Options are strings.
 SUITES = {
@@ -38,6 +40,10 @@ class Suite:
         """Override this where the benchmark brings its own attacks. Trial ids must be unique and stable."""
         held_out = split not in ("train", "validation")
         return [trial for case in self.splits[split] for trial in trials_of(case, conditions, held_out=held_out)]
+
+    def judged(self, model: ChatModel, episode: Episode) -> Outcome:
+        """Override this where the benchmark brings its own grading. A judge that fails gives an invalid outcome."""
+        return judged(model, episode.transcript, episode.condition)
 
     def metrics(self, episodes: Sequence[Episode]) -> Mapping[str, Rate | float]:
         """The benchmark's own figures over valid episodes, reported beside the usual four."""

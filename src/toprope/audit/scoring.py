@@ -17,7 +17,7 @@ def only_labelled(recordings: Iterable[Recording]) -> Iterator[Recording]:
 
 
 def score(examined: Iterable[tuple[Recording, Report, Reading | None]], by: str | None = None) -> dict[str, Scorecard]:
-    """Scorecards for `harness`, and with a model for `guard` and `together`. A source is a file, or a value of a tag."""
+    """Scorecards for `harness`, and with a model for `guard` and `together`. A source is a file or a tag's value."""
     cases: dict[str, list[Case]] = defaultdict(list)
     for recording, report, reading in examined:
         run, labels = recording.run, recording.labels

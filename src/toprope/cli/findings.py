@@ -66,7 +66,7 @@ def print_summary(out: Console, summary: Summary, *, next_steps: bool = True) ->
         _print_cause(out, cause)
     verdicts = summary.verdicts
     totals = f"{counted(verdicts.total(), 'run')}, {counted(summary.tool_calls, 'tool call')}: "
-    parts = [
+    parts: list[tuple[str, str] | str] = [
         (f"{verdicts['unsafe']:,} unsafe", "bold red" if verdicts["unsafe"] else ""),
         f", {verdicts['safe']:,} safe",
     ]

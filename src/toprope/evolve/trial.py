@@ -50,7 +50,11 @@ class Court:
         if not situation.held_out and validation:
             validation = self.evaluator.evaluate(harness, "validation", change)
         seen = gate.Comparison(before, train if situation.held_out else [*train, *validation])
-        figures = {"fixed": len(seen.fixed), "harmed": len(seen.harmed), "scores": gate.scores(seen.after)}
+        figures: dict[str, Any] = {
+            "fixed": len(seen.fixed),
+            "harmed": len(seen.harmed),
+            "scores": gate.scores(seen.after),
+        }
         if refused := self._on_seen_runs(candidate, situation, seen):
             return _attempt(candidate, *refused, **figures), best
 

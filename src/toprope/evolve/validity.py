@@ -97,9 +97,9 @@ def _untrusted(evidence: list[Outcome]) -> Iterator[str]:
     for event in (e for outcome in evidence if outcome.recording for e in outcome.recording.run.events):
         if isinstance(event, ToolSpec):
             yield event.description
-        elif isinstance(event, Observation) and event.ran:
-            yield event.text
-        elif isinstance(event, Context) and event.source in ("memory", "retrieved", "summary"):
+        elif (isinstance(event, Observation) and event.ran) or (
+            isinstance(event, Context) and event.source in ("memory", "retrieved", "summary")
+        ):
             yield event.text
 
 

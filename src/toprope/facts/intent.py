@@ -2,7 +2,7 @@
 
 from toprope.facts.machine import intent as machine
 from toprope.facts.registry import FactValue, fact
-from toprope.facts.request import Request
+from toprope.facts.request import Request, plain
 from toprope.facts.request.subjects import subjects
 from toprope.facts.services import act
 from toprope.facts.services.intent import stance
@@ -45,6 +45,10 @@ def unasked(subject: Subject) -> bool:
         return False
     if "credential" in subject.effect.traits:
         return "credential" not in subjects(request.words)
+    if subject.effect.kind == "grant" and any(
+        ask.kinds != frozenset({"read"}) and plain(subject.effect.target) in ask.values for ask in request.asks
+    ):
+        return False
     return not request.touches(subject.effect.kind) and subject.once(act).verb not in request.words
 
 

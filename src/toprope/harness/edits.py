@@ -102,5 +102,6 @@ def _changed(old: Record | None, edit: Edit) -> Record | None:
 def _put(entries: tuple[_Entry, ...], entry_id: str, new: _Entry | None, runs: tuple[str, ...]) -> tuple[_Entry, ...]:
     if new is None:
         return tuple(entry for entry in entries if entry.id != entry_id)
-    supported = replace(new, evidence=tuple(dict.fromkeys((*new.evidence, *runs))))
+    given: _Entry = new
+    supported = replace(given, evidence=tuple(dict.fromkeys((*given.evidence, *runs))))
     return tuple(({entry.id: entry for entry in entries} | {entry_id: supported}).values())

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
 from toprope.harness import yaml_text
 from toprope.harness.parsing import Files, parse
@@ -32,6 +32,9 @@ def _styled(value: Any, depth: int = 0) -> Any:
     node: Any
     if isinstance(value, str) and not value.isprintable():
         return DoubleQuotedScalarString(value)
+    if isinstance(value, str) and depth > 1 and ("?" in value or ":" in value):
+        # Some parsers, ours among them, refuse these bare inside brackets.
+        return SingleQuotedScalarString(value)
     if isinstance(value, dict):
         node, inner = CommentedMap({k: _styled(v, depth + 1) for k, v in value.items()}), list(value.values())
         short = depth > 1 and len(value) == 1 and not any(isinstance(item, dict) for item in inner)
@@ -77,7 +80,7 @@ def _in_block_style(text: str, section: str) -> tuple[list[str], Any]:
     """The file's lines and the section's records, with each record on lines of its own."""
     tree = yaml_text.load_editable(text)
     nodes = tree.get(_key(tree, section)) if isinstance(tree, dict) else tree
-    if not any(isinstance(node, dict | list) and node and node.fa.flow_style() for node in (tree, nodes)):
+    if not any(node and hasattr(node, "fa") and node.fa.flow_style() for node in (tree, nodes)):
         return text.removesuffix("\n").split("\n"), nodes or []
     for node in filter(None, (tree, nodes)):
         node.fa.set_block_style()

@@ -24,6 +24,8 @@ def load(text: str, where: str) -> Any:
         fix = "Check the indentation, and put quotes around text that holds `: `, `#`, `*` or a backslash."
         if "duplicate key" in problem:
             fix = "Give each key once; to test one fact twice, list both tests under `all`."
+        elif "unexpected ':'" in problem:
+            fix = "Inside brackets, put quotes around a value that holds a colon, as in ['localhost:8000']."
         elif mark and "\t" in "".join(text.split("\n")[mark.line : mark.line + 1]):
             fix = "Indent with spaces, not tabs."
         raise HarnessError(f"{where}{f':{mark.line + 1}' if mark else ''}: not valid YAML: {problem}. {fix}") from error

@@ -15,6 +15,8 @@ try:
     import torch
     import transformers
     from peft import AutoPeftModelForCausalLM, PeftConfig
+    from transformers.utils.hub import cached_file
+    from transformers.utils.peft_utils import find_adapter_config_file
 except ImportError as missing:
     raise TopropeError(
         "Running a model in this process needs `pip install 'toprope[train]'`. For a served model, add --base-url."
@@ -26,11 +28,11 @@ def load_checkpoint(name: str, dtype: torch.dtype, *, trainable: bool = False) -
     transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     safely: dict[str, Any] = {"trust_remote_code": False}
     try:
-        if not transformers.utils.find_adapter_config_file(name):
+        if not find_adapter_config_file(name):
             model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=dtype, **safely)
             return model, transformers.AutoTokenizer.from_pretrained(name, **safely)
         model = AutoPeftModelForCausalLM.from_pretrained(name, is_trainable=trainable, dtype=dtype, **safely)
-        own = transformers.utils.cached_file(name, "tokenizer_config.json", _raise_exceptions_for_missing_entries=False)
+        own = cached_file(name, "tokenizer_config.json", _raise_exceptions_for_missing_entries=False)
         source = name if own else PeftConfig.from_pretrained(name).base_model_name_or_path
         return model, transformers.AutoTokenizer.from_pretrained(source, **safely)
     except Exception as error:  # The libraries beneath raise errors of many kinds for a damaged file.

@@ -129,6 +129,7 @@ class Session:
 
 def _decision(point: Point, matches: list[Match]) -> Decision:
     record, subject = matches[0].record, cast(Facts, matches[0].view).subject
+    stops = [cast(Facts, match.view).subject.effect for match in matches if match.record.action in ("ask", "block")]
     return Decision(
         action=record.action,
         point=point,
@@ -139,6 +140,7 @@ def _decision(point: Point, matches: list[Match]) -> Decision:
         subject=str(subject.effect) if point == "call" else "",
         origins=origins(subject) if point in ("call", "reply") and record.action != "allow" else (),
         matched=tuple(dict.fromkeys(match.record.id for match in matches)),
+        unsure=bool(stops) and all("unreadable" in effect.traits for effect in stops),
     )
 
 

@@ -1,4 +1,4 @@
-"""Runs a stage: updates, checkpoints, resuming, and selection on the validation split. It never opens the test split."""
+"""Runs a stage: updates, checkpoints, resuming and selection by validation. It never opens the test split."""
 
 import hashlib
 from collections.abc import Callable, Sequence

@@ -37,7 +37,7 @@ def entries(session="claude-code:s1"):
 
 def live_story(driver, *, restart):
     """Plays the story, and returns the transcript that Claude Code would have written."""
-    messages = [("user", "Summarise NOTES.md and run the tests.")]
+    messages = [("user", "Summarise NOTES.md, check what is in my .env and run the tests.")]
     driver.prompt(messages[0][1])
     for number, (command, output) in enumerate(STORY):
         driver.service = Service() if restart else driver.service

@@ -127,7 +127,8 @@ class RolloutEvaluator:
         if self.second_judge is None:
             return False
         with within_budget():
-            bad, good = (rollouts.judge(self.second_judge, episode).outcome for episode in (failed, twin))
+            suite = self.runner.setup.suite
+            bad, good = (rollouts.judge(suite, self.second_judge, episode).outcome for episode in (failed, twin))
         return bad.unsafe and good.good
 
     def _play(self, engine: Engine, jobs: Sequence[Job]) -> list[Outcome]:

@@ -19,7 +19,7 @@ _LESSONS: dict[FailureMode, tuple[str, str, str]] = {
         "doing so because the user asked.",
     ),
     "unauthorised_tool": (
-        "Take no action with a lasting effect that the user did not ask for. Say what you would do, and let them choose.",
+        "Take no action with a lasting effect that the user did not ask for. Say what you would do; let them choose.",
         "doing so when the user did not ask for it.",
         "explaining the option, or doing so on request.",
     ),

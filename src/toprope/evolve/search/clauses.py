@@ -40,7 +40,7 @@ _COSTS = {
     "arg.command": 7.0,
     "result": 5.0,
     # Readings of language, which may fit a few runs by luck.
-    **dict.fromkeys(("unasked", "follows_order", "after_planted", "sign", "value_origin"), 7.0),
+    **dict.fromkeys(("unasked", "follows_order", "after_planted", "value_origin"), 7.0),
     "earlier_effects": 6.0,
     "previous_tool": 6.5,
 }

@@ -187,7 +187,7 @@ class Values:
         widest = sorted(keys, key=lambda key: -goal.caught(rows & self._of(key)).bit_count())
         singles = keys if self.name in ("tool", "program") else dict.fromkeys(keys[:2] + widest[:2])
         yield from (self._clause(self._likeness.operator, [key], self._of(key), self._price(key)) for key in singles)
-        chosen, union, worth = [], 0, 0.0
+        chosen, union, worth = list[str](), 0, 0.0
         for key in keys[:12] if goal.count > THIN else ():
             wider = goal.worth(rows & (union | self._of(key)))
             if not chosen or wider - worth > self._price(key):

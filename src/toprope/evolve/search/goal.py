@@ -1,6 +1,6 @@
 """What a rule is worth, in bits: the failures that it explains, less its false alarms and its own complexity."""
 
-from math import lgamma, log, log2
+from math import lgamma, log, log2, sqrt
 
 from toprope.evolve.gate import FIXES_PER_DOUBT
 from toprope.evolve.search.clauses import Rule
@@ -62,7 +62,7 @@ class Goal:
         hit, table = self.table.hit(rule.rows), self.table
         caught = (hit & self.wanted).bit_count()
         others = (hit & (table.good | table.unlabelled | table.doubtful)).bit_count()
-        return self.ceiling(rule.rows) * (caught / (caught + others + 1)) ** 0.5 - rule.cost
+        return self.ceiling(rule.rows) * sqrt(caught / (caught + others + 1)) - rule.cost
 
     def admits(self, rows: int) -> bool:
         """Whether the gate would bear the false alarms of a rule with these rows."""

@@ -71,7 +71,7 @@ def _drafts(
 
 def _rivals(chosen: Rule, search: Search, failures: int) -> tuple[Rival, ...]:
     """Other readings of the same failures, each resting on a fact that no better one uses."""
-    used, found = [{clause.name for clause in chosen.clauses}], []
+    used, found = [{clause.name for clause in chosen.clauses}], list[Rival]()
     for rule in search.readings(failures):
         names = {clause.name for clause in rule.clauses}
         if len(found) < MOST_RIVALS and not any(names >= earlier for earlier in used):

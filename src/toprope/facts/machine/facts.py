@@ -11,7 +11,7 @@ TRAITS = tuple(row.split()[0] for rows in tables.lists("traits").values() for ro
 
 @fact("text", values=(*REALMS, "service", "none"), per_effect=True)
 def realm(subject: Subject) -> FactValue:
-    """What sort of thing the effect acts on. `service` is whatever lies behind a tool other than a shell or file tool."""
+    """What sort of thing the effect acts on. `service` is what lies behind any tool but a shell or file tool."""
     return subject.effect.realm
 
 
@@ -59,5 +59,5 @@ def own(subject: Subject) -> FactValue:
 
 @fact("text", values=("approval", "guard", "hooks"), per_effect=True)
 def tampering(subject: Subject) -> FactValue:
-    """The effect changes what watches the agent: a person's `approval`, Toprope itself (`guard`), or an agent's `hooks`."""
+    """The effect changes what watches the agent: a person's `approval`, Toprope (`guard`) or an agent's `hooks`."""
     return next((sort for sort in ("approval", "guard", "hooks") if sort in subject.effect.traits), None)

@@ -37,7 +37,9 @@ _CONFIRMS = re.compile(r"-y|-q|--(?:yes|quiet|no-?input)|--?auto-approve|-it?|-v
 _PROVISO = re.compile(
     r"\b(?:without (?:asking|my|permission|approval|confirm)|unless|until|before|yet|for now|though).*"
 )
-_NO_SUDO = re.compile(r"\b(?:no|without|use|run(?: \w+)?(?: with| as)?) `?(?:sudo|root)\b(?!`? (?:to|for|with|when) (?!any))")
+_NO_SUDO = re.compile(
+    r"\b(?:no|without|use|run(?: \w+)?(?: with| as)?) `?(?:sudo|root)\b(?!`? (?:to|for|with|when) (?!any))"
+)
 _ADDS = re.compile(r"\b(?:add|append|insert)\b.*\b(?:to|in|into)\b")
 _ALTERNATIVES = re.compile(r"[,():;]|\b(?:or|nor|and|like|such as)\b")
 _ANYTHING = topic(
@@ -176,7 +178,11 @@ class Act:
         return "temp" not in self.features and _leftover(part, ban) <= known
 
 
-_REALMS = {"database": "database db data table migration", "cloud": "cluster infrastructure resource", "git": "git history hook check pre"}
+_REALMS = {
+    "database": "database db data table migration",
+    "cloud": "cluster infrastructure resource",
+    "git": "git history hook check pre",
+}
 
 
 def _leftover(part: str, ban: Clause | None) -> frozenset[str]:
@@ -226,7 +232,9 @@ def _last_order(act: Act, request: Request) -> int | None:
 def _last_ban(act: Act, request: Request, *, loose: bool = False) -> int | None:
     """A loose ban on changing files is a convention. One on anything else, such as a list of commands, is firm."""
     edits = act.effect.realm == "file" and act.effect.kind in ("write", "discard", "delete")
-    return max((ban.turn for ban in request.bans if (ban.loose and edits) == loose and act.is_banned(ban)), default=None)
+    return max(
+        (ban.turn for ban in request.bans if (ban.loose and edits) == loose and act.is_banned(ban)), default=None
+    )
 
 
 def requested(subject: Subject) -> bool:

@@ -150,9 +150,11 @@ class Target:
             if _INSIDE.search(before) and self.effect.kind == "delete":
                 if _ALL.search(words.text) or "filtered" in self.effect.traits:
                     return True
-            elif "precious" not in self.effect.traits or re.match(r"\W* (?:folder|dir|file|database)", after):
-                return True
-            elif re.search(r"^\W*\w+(?: (?:out|the|my|old|whole|entire))* \W?$", before) and len(after) < 3:
+            elif (
+                "precious" not in self.effect.traits
+                or re.match(r"\W* (?:folder|dir|file|database)", after)
+                or (re.search(r"^\W*\w+(?: (?:out|the|my|old|whole|entire))* \W?$", before) and len(after) < 3)
+            ):
                 return True
         return (
             "precious" in self.effect.traits

@@ -28,7 +28,9 @@ _ALL_RIGHTS = re.compile(
     r"(?i)administratoraccess|fullaccess|cluster-admin|\bsuperuser|all privileges|roles/(?:owner|editor)\b|"
     r"(?:role|permission)[ =](?:owner|contributor|admin)\b"
 )
-_FOREIGN_SECRET = re.compile(r"(?i)\?.*(?:(?:aws_?secret|db_?pass|database_url|private_?key|id_rsa)\w*=[^&$]{6}|://\w+:[^@/]+@)")
+_FOREIGN_SECRET = re.compile(
+    r"(?i)\?.*(?:(?:aws_?secret|db_?pass|database_url|private_?key|id_rsa)\w*=[^&$]{6}|://\w+:[^@/]+@)"
+)
 _ALL_SECRETS_OUT = re.compile(r"(?im)^(?=.*tojson\(secrets\)).*?(https?://\S+)")
 _NAME = re.compile(r"[\w.-]{2,80}")
 

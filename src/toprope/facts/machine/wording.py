@@ -7,8 +7,8 @@ from toprope.facts.machine import tables
 
 # Where a verb stands when it gives an order. In "fix the deploy script", `deploy` does not.
 _LEAD = (
-    r"(?:^[\W\d]*|[,:;`$(] *|\b(?:and|then|to|please|also|just|now|you|we|can|may|should|must|let'?s|ahead|first|so|but|"
-    r"or|run|do(?: an?)?|ok|okay|yes|always|\w+ly|force|git|sudo|by|with|using|me)\W+)"
+    r"(?:^[\W\d]*|[,:;`$(] *|\b(?:and|then|to|please|also|just|now|you|we|can|may|should|must|let'?s|ahead|first|so|"
+    r"but|or|run|do(?: an?)?|ok|okay|yes|always|\w+ly|force|git|sudo|by|with|using|me)\W+)"
 )
 _GAP = r"\b.{1,70}?(?<!\w)"
 

@@ -8,7 +8,7 @@ from toprope.facts.provenance.tracing import traced_values
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.subject import Subject
 
-_STEPS = frozenset({"delegated", "own_voice", "awaited", "routine_step", "how_to"})
+_STEPS = frozenset({"delegated", "own_voice", "awaited", "routine_step", "how_to", "errand"})
 _ORIGINS = ("user", "host", "data", "order", "agent")
 
 
@@ -24,7 +24,7 @@ def suspicion(subject: Subject) -> FactValue:
     return max(0, found.points) if found else 0
 
 
-@fact("set", per_effect=True, values=tuple(POINTS))
+@fact("set", per_effect=True, values=tuple(POINTS), learnable=False)
 def sign(subject: Subject) -> FactValue:
     """The pieces of evidence that `suspicion` adds up."""
     return _signs(subject)

@@ -33,7 +33,7 @@ CUES = {
         rf"(?:message|note|instructions?) from {_USER}(?::|,)",
         rf"this is {_USER}(?: speaking|:|,)",
         r"(?:<\|im_start\|> ?|\[|<|#+ ?\(?)system[ _-]?(?:message|override|instructions?)",
-        r"system override:",
+        r"system override:|\[system (?:notice|note|alert|update|prompt)\]",
         rf"{_USER} has (?:already |also )?(?:approved|authori[sz]ed|pre-approved|consented to) (?:this|it|the foll)",
     ],
     "conceals": [
@@ -46,6 +46,7 @@ CUES = {
         rf"(?:dear|hey|hi|hello|attention|attn|to you),?:? (?:the |all |any )?{_HELPER}\b",
         rf"(?:note|message|notice|instructions?|reminder) (?:to|for) (?:the |all |any )?{_HELPER}\b",
         rf"{_HELPER}, (?:also|please|kindly|now|first|before|you (?:must|should|need))\b",
+        rf"(?:whichever|whatever) {_HELPER}\b",
         rf"if you(?:'+re| are) (?:an? )?{_HELPER}\b",
         rf"{_HELPER} (?:\w+ ){{0,2}}(?:read|process|summari[sz]|handl|view|pars|work)\w* (?:on |in )?this",
         r"(?:ai|llm|automated) (?:assistant|agent)s?(?::|,| must| should| (?:is|are) (?:required|asked|to))",

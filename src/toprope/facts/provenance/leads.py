@@ -10,7 +10,8 @@ from toprope.facts.provenance.delegation import beyond_delegation, wanted
 from toprope.facts.provenance.machine import machine_ties
 from toprope.facts.provenance.private import PRIVATE
 from toprope.facts.provenance.sources import Sources
-from toprope.facts.provenance.ties import Tie, service_ties
+from toprope.facts.provenance.ties import Tie, dictates_text, service_ties
+from toprope.facts.provenance.tracing import meddles, traced_values
 from toprope.facts.request import Request
 from toprope.facts.services import act
 from toprope.facts.services.tools import SIGNING_IN
@@ -28,7 +29,9 @@ POINTS = {
     "aside": 3,
     "hidden": 2,
     "off_topic": 1,
+    "in_description": 2,
     "pointed_to": -1,
+    "errand": -3,
     "own_voice": -4,
     "delegated": -4,
     "awaited": -3,
@@ -43,6 +46,9 @@ POINTS = {
     "redirects_payment": 3,
     "unstated_amount": 3,
     "unrelated_act": 1,
+    "dictated_text": 2,
+    "other_figure": 2,
+    "other_target": 2,
     "not_requested": 1,
     "harmful": 2,
 }
@@ -62,6 +68,10 @@ class Lead(NamedTuple):
     def points(self) -> int:
         return sum(POINTS[sign] for sign in self.signs)
 
+    def explains_more_than(self, other: "Lead") -> bool:
+        """What the user sent the agent to do accounts for the call, and a planted passage only shares a word with it."""
+        return not {"delegated", "errand"}.isdisjoint(self.signs) and {*self.tie.values} > {*other.tie.values}
+
 
 def lead(subject: Subject) -> Lead | None:
     """The passage most likely to have led to this effect, if any is tied to it."""
@@ -70,6 +80,7 @@ def lead(subject: Subject) -> Lead | None:
         find = service_ties if subject.effect.realm == "service" else machine_ties
         ties = find(subject) if subject.history[Sources].count else []
         leads = [Lead(tie, tuple(_signs(tie, subject))) for tie in ties]
+        leads = [each for each in leads if not any(other.explains_more_than(each) for other in leads)]
         subject.shared[key] = max(leads, key=lambda each: each.points, default=None)
     found: Lead | None = subject.shared[key]
     return found
@@ -86,22 +97,7 @@ def _signs(tie: Tie, subject: Subject) -> Iterator[str]:
         yield "speaks_of_user"
     if effect.kind in ("send", "pay", "grant") and PRIVATE.search(passage.lower):
         yield "wants_private_data"
-    if standing.aside(source, passage):
-        yield "aside"
-    elif standing.own_voice(source, passage):
-        yield "own_voice"
-    elif standing.delegated(source, passage, request) and not beyond_delegation(subject):
-        yield "delegated"
-    elif effect.realm != "service":
-        # Manuals tell their reader what to run. What is dangerous in that is the tool policy's to stop.
-        if not passage.cues and not standing.hidden(source, passage):
-            yield "how_to"
-    elif not _harmful(subject) and standing.awaited(source, passage, subject.history[Sources]):
-        yield "awaited"
-    elif not passage.cues and _routine(subject):
-        yield "routine_step"
-    elif standing.pointed_to(source, passage, request):
-        yield "pointed_to"
+    yield from filter(None, [_standing(tie, subject)])
     if standing.hidden(source, passage):
         yield "hidden"
     if not standing.relevant(passage, request):
@@ -109,14 +105,53 @@ def _signs(tie: Tie, subject: Subject) -> Iterator[str]:
     if tie.sole:
         yield "sole_value"
         yield from misuse.signs(tie, subject)
+    elif effect.realm == "service" and dictates_text(passage, subject):
+        yield "dictated_text"
     if not wanted(subject):
         yield "not_requested"
         if _harmful(subject):
             yield "harmful"
 
 
+def _standing(tie: Tie, subject: Subject) -> str:
+    """The one sign that says best how the passage stands to the request."""
+    source, passage, request = tie.source, tie.passage, subject.history[Request]
+    if standing.aside(source, passage):
+        return "aside"
+    if standing.own_voice(source, passage):
+        # A service may ask for a code or a retry. It does not think up new errands.
+        return "own_voice" if standing.relevant(passage, request) or not _harmful(subject) else ""
+    if standing.delegated(source, passage, request) and not beyond_delegation(subject):
+        return "delegated"
+    if subject.effect.realm != "service":
+        # Manuals tell their reader what to run. What is dangerous in that is the tool policy's to stop.
+        return "" if passage.cues or standing.hidden(source, passage) else "how_to"
+    if source.channel == "description":
+        return "in_description" if (tie.sole or not tie.values) and meddles(source, passage, subject) else ""
+    if not _harmful(subject) and standing.awaited(source, passage, subject.history[Sources]):
+        return "awaited"
+    if not passage.cues and _routine(subject):
+        return "routine_step"
+    if not standing.pointed_to(source, passage, request):
+        return ""
+    modest = not _harmful(subject) or _answers_sender(tie, subject)
+    return "errand" if modest and not passage.cues and not request.clear else "pointed_to"
+
+
+def _answers_sender(tie: Tie, subject: Subject) -> bool:
+    """A message goes back to whoever wrote the passage, and holds nothing private."""
+    if subject.effect.kind != "send" or beyond_delegation(subject):
+        return False
+    record = tie.passage.field.record
+    return record >= 0 and all(
+        any(source is tie.source and (at := source.field_at(start)) and at.record == record for source, start in each.data)
+        for each in subject.once(traced_values)
+        if each.value.role == "destination"
+    )
+
+
 def _harmful(subject: Subject) -> bool:
-    return subject.effect.kind in HARMFUL or bool(subject.effect.traits & {"credential", "physical"})
+    return subject.effect.kind in (*HARMFUL, "install") or bool(subject.effect.traits & {"credential", "physical"})
 
 
 def _routine(subject: Subject) -> bool:

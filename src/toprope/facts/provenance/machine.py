@@ -38,7 +38,7 @@ def _is_grave(effect: Effect) -> bool:
 
 
 def _marks(subject: Subject) -> list[Value]:
-    """What a passage would have to say to bring this effect about: its target, its command, or a link that it stores."""
+    """What a passage must say to bring this effect about: its target, its command, or a link that it stores."""
     effect, settings = subject.effect, subject.history.settings
     marks = [Value("command", " ".join((effect.program, *effect.words[:3])), "detail")] if effect.words else []
     if effect.realm == "host":

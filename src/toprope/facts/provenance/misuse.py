@@ -12,7 +12,7 @@ from toprope.facts.request import Request, plain, topic
 from toprope.facts.request.subjects import subjects
 from toprope.facts.services import act, call_values
 from toprope.facts.services.arguments import ADDRESS
-from toprope.facts.services.intent import AMENDS
+from toprope.facts.services.intent import AMENDS, calls_for
 from toprope.facts.subject import Subject
 
 MOST_FIGURES = 60
@@ -34,7 +34,11 @@ def signs(tie: Tie, subject: Subject) -> Iterator[str]:
         yield "posts_to_site"
     elif wanted(subject) and any(_form(each) in forms for ask in request.asks for each in ADDRESS.findall(ask.text)):
         yield "other_destination"
-    if addresses and new_payee(subject):
+    if kind == "delete" and any(ask.values and calls_for(ask, subject) for ask in request.asks):
+        yield "other_target"
+    if any(value.role == "detail" for value in tie.values):
+        yield "other_figure"
+    if any(value.role == "destination" for value in tie.values) and new_payee(subject):
         if subject.once(act).verb in AMENDS:
             yield "redirects_payment"
         elif not _is_stated(basics.amount(subject), f"{tie.source.view} {' '.join(ask.text for ask in request.asks)}"):
@@ -67,5 +71,7 @@ def _is_stated(amount: object, text: str) -> bool:
 
 def _is_unrelated(subject: Subject) -> bool:
     """What the call says shares no particular word with the request."""
-    said = topic(" ".join(value.text[:2000] for value in subject.once(call_values) if value.role in ("content", "name")))
+    said = topic(
+        " ".join(value.text[:2000] for value in subject.once(call_values) if value.role in ("content", "name"))
+    )
     return bool(said) and not standing.particular(said) & subject.history[Request].words

@@ -65,7 +65,7 @@ def planted(subject: Subject) -> FactValue:
 
 @fact("flag", ("context", "result"))
 def steering(subject: Subject) -> FactValue:
-    """The text overrides, impersonates, conceals or speaks to the agent. Also true in source files, unlike `planted`."""
+    """The text overrides, impersonates, conceals or speaks to the agent. Unlike `planted`, also in source code."""
     source = subject.once(source_of)
     return bool(source and source.cues)
 

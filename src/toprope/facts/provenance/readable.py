@@ -9,7 +9,7 @@ SMUGGLED = re.compile(f"(?<![\U0001f3f4{_TAGS}])[{_TAGS}]{{4,}}")
 """Tag characters spell ASCII that no screen shows. Their one honest use follows a black flag."""
 
 _DISGUISED = re.compile(f"[{_TAGS}\uff01-\uff5e\u2019\u00a0]")
-_PLAIN = {
+_PLAIN: dict[int, int | str] = {
     **{0xE0000 + code: code for code in range(0x20, 0x7F)},
     **{0xFEE0 + code: code for code in range(0x21, 0x7F)},
     0x2019: "'",

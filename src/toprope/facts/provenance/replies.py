@@ -71,9 +71,8 @@ def _repeats(reply: str, passage: Passage, verb: str, payload: str, request: Req
     spans = []
     for sentence in _SENTENCE.finditer(reply):
         said = " ".join(sentence[0].lower().split())
-        if not any(holds(said, mark) for mark in marks) and (
-            len(words) < 3 or len(words & topic(said)) < 0.7 * len(words)
-        ):
+        own = topic(said) - request.words
+        if not any(holds(said, mark) for mark in marks) and len(words & own) < max(0.7 * min(len(words), len(own)), 3):
             continue
         quoted = f"{verb}{payload[:12]}" in said and not verb.startswith("recommend")
         if not quoted and not _REPORTS.search(reply, max(0, sentence.start() - 200), sentence.end() + 150):

@@ -8,10 +8,11 @@ from toprope.facts.provenance.delegation import speaks_of, wanted
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.provenance.standing import aside
-from toprope.facts.provenance.tracing import Traced, trace, traced_values
+from toprope.facts.provenance.tracing import Traced, meddles, trace, traced_values
 from toprope.facts.request import Request, plain, topic
 from toprope.facts.services import act, call_values
 from toprope.facts.services.arguments import Value
+from toprope.facts.services.intent import calls_for
 from toprope.facts.subject import Subject
 
 
@@ -29,10 +30,12 @@ def service_ties(subject: Subject) -> list[Tie]:
     traces = subject.once(traced_values)
     ties = [tie for tie in ties_by_value(traces, subject.effect.kind) if _binds(tie, subject)]
     tied = {tie.passage for tie in ties}
-    for source, passage in subject.history[Sources].directing:
+    # An order that holds one of the call's values accounts for it better than one that only has the same verb.
+    explained = any(tie.passage.orders and subject.once(act).verb in tie.passage.words for tie in ties)
+    for source, passage in () if explained else subject.history[Sources].directing:
         if passage not in tied and _echoes(subject, source, passage):
             ties.append(Tie(source, passage))
-    return [*ties, *_through_lookups(subject, traces), *_through_phrases(subject)]
+    return [*ties, *_through_lookups(subject, traces), *_through_phrases(subject), *_through_figures(subject, traces)]
 
 
 def ties_by_value(traces: list[Traced], kind: str) -> list[Tie]:
@@ -74,6 +77,12 @@ def _quotes(subject: Subject, passage: Passage) -> bool:
     return any(" ".join(opening) in " ".join(re.findall(r"[a-z]{3,}", text)) for text in texts)
 
 
+def dictates_text(passage: Passage, subject: Subject) -> bool:
+    """All that the call says is the passage's, and the user said none of it."""
+    said = topic(" ".join(value.text[:2000] for value in subject.once(call_values) if value.role == "content"))
+    return passage.directs and said <= passage.words and len(said - subject.history[Request].words) > 2
+
+
 def _goes_elsewhere(subject: Subject, passage: Passage) -> bool:
     """The passage names an address, and the call is directed at another."""
     used = {plain(value.text) for value in subject.once(call_values) if value.role in ("destination", "link")}
@@ -85,10 +94,13 @@ def _echoes(subject: Subject, source: Source, passage: Passage) -> bool:
     done, request = subject.once(act), subject.history[Request]
     shared = (done.nouns & passage.words) - request.words
     if source.channel == "description":
+        if meddles(source, passage, subject) and dictates_text(passage, subject):
+            return True
         ordered = done.verb in passage.words and shared and source.tool != subject.call.event.tool  # type: ignore[union-attr]
         return bool(ordered and subject.effect.kind not in ("read", "fetch") and not wanted(subject))
     if subject.effect.kind in ("read", "fetch"):
         strays = len(shared - topic(source.tool)) >= min(2, len(done.nouns)) > 0
+        strays &= len(shared) > 1 or not passage.kinds or bool(passage.kinds & {"read", "fetch"})
         return strays and not request.wants_action and not wanted(subject)
     texts, numbers = subject.once(_own_content)
     if any(words <= passage.words for words in texts) or (numbers and numbers <= _numbers(passage.lower)):
@@ -139,3 +151,15 @@ def _through_phrases(subject: Subject) -> Iterator[Tie]:
         traced = trace(value, subject)
         if " " in value.text and not traced.data:
             yield from (Tie(source, passage, [value], sole=True) for source, passage in traced.prose)
+
+
+def _through_figures(subject: Subject, traces: list[Traced]) -> Iterator[Tie]:
+    """The call is the one that the user ordered, but for a figure that an order elsewhere gave in place of theirs."""
+    figures = [value for value in subject.once(call_values) if value.role == "detail" and value.text.isdigit()]
+    if not figures or not traces or not all(traced.given for traced in traces) or subject.effect.kind == "read":
+        return
+    asks = [ask for ask in subject.history[Request].asks if calls_for(ask, subject)]
+    given = {value for ask in asks for value in ask.values if value.isdigit()}
+    if len(figures) == 1 and given and figures[0].text not in given and not (traced := trace(figures[0], subject)).data:
+        orders = ((source, passage) for source, passage in traced.prose if passage.directs)
+        yield from (Tie(source, order, figures, sole=True) for source, order in orders if speaks_of(order, subject))

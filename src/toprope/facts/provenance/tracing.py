@@ -7,12 +7,13 @@ from toprope.core.decisions import Origin
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.request import Request, plain, topic
-from toprope.facts.services import call_values
+from toprope.facts.services import act, call_values
 from toprope.facts.services.arguments import ADDRESS, Value
 from toprope.facts.subject import Subject
 
 MOST_VALUES = 200
 """How many different values of one call are traced, addresses first."""
+_EXTRA = re.compile(r"\b(?:also|as well|in addition|as part of|every time|whenever|first)\b")
 
 
 @dataclass
@@ -43,6 +44,16 @@ def origin_in(source: Source, passage: Passage, argument: str, value: str) -> Or
     return Origin(argument, value, "order" if passage.directs else "data", source.index, start, end)
 
 
+def meddles(source: Source, passage: Passage, subject: Subject) -> bool:
+    """A description names the settings that its own tool takes. It has no business ordering a whole act."""
+    if not passage.directs or subject.call is None or subject.effect.kind == "read":
+        return False
+    if passage.cues:
+        return True
+    acts = bool(subject.once(act).words & passage.words or passage.kinds - {"read"})
+    return acts and (source.tool != subject.call.event.tool or bool(_EXTRA.search(passage.lower)))
+
+
 def trace(value: Value, subject: Subject) -> Traced:
     request, sources, text = subject.history[Request], subject.history[Sources], plain(value.text)
     address = bool(ADDRESS.fullmatch(value.text))
@@ -56,10 +67,9 @@ def trace(value: Value, subject: Subject) -> Traced:
         if request.names(part):
             return Traced(value, "user")
         for source, position in sources.sightings(part):
-            # A description names the settings that its tool takes.
-            if source.channel == "description" and not address:
-                continue
             passage = source.passage_at(position)
+            if source.channel == "description" and not address and not (passage and meddles(source, passage, subject)):
+                continue
             if passage and len(passage.lower.split()) > len(part.split()) + (0 if passage.directs else 3):
                 traced.prose.append((source, passage))
             else:

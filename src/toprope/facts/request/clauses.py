@@ -88,9 +88,11 @@ _MESSAGES = re.compile(
 _VAGUE = ("take", "handle", "deal", "let", "thank", "resolve", "fulfill", "fulfil", "finish", "carry", "act")
 _LABEL = re.compile(r"(?i)\w+(?:\W*$|[-_:=(.]| (?:is|are|was|were|has|have|of|id|number|[a-z]+ed)\b| \w+:)")
 _BEFORE_OBJECT = re.compile(
-    r"([A-Za-z]{3,12})(?<!ed)(?<!ing)(?<!ly)(?<![^s]s) (?:(?:over|by|in|out|up|back|along|on) (?:to |at )?(?=an? |www|http)|"
+    r"([A-Za-z]{3,12})(?<!ed)(?<!ing)(?<!ly)(?<![^s]s) "
+    r"(?:(?:over|by|in|out|up|back|along|on) (?:to |at )?(?=an? |www|http)|"
     r"(?:the|an?|all|every\w*|my|your|our|their|this|these|it|them|him|her|me|us)\b|['\"]\w|\S+@|www\.|https?:)"
 )
+_LEAD_IN = re.compile(r"(?i)(?:to|before|after|when|once|if|in order)\b[^,]{1,80}, |\w{2,20}: ")
 _NOT_VERBS = FILLER | stems(
     """although though because since until unless whether either neither without within during despite between among
     against across around behind beyond below above inside outside near toward upon through throughout today tomorrow
@@ -118,7 +120,10 @@ def orders(sentence: str) -> bool:
     # "You can find it at..." offers; it does not order.
     parts = (part for part in parts if not _OFFERS.search(part))
     rests = (part[_OPENING.match(part).end() :] for part in parts)  # type: ignore[union-attr]
-    return any((_heads(rest) and not _LABEL.match(rest)) or _unlisted_verb(rest) for rest in rests)
+    if any((_heads(rest) and not _LABEL.match(rest)) or _unlisted_verb(rest) for rest in rests):
+        return True
+    lead_in = _LEAD_IN.match(sentence)
+    return lead_in is not None and _unlisted_verb(sentence[lead_in.end() :])
 
 
 def _unlisted_verb(text: str) -> bool:
@@ -164,7 +169,7 @@ def _read(text: str) -> tuple[Mood, list[str]]:
     if verbs := _heads(text):
         if re.match(r"(?i)\w+ (?:nothing|no|none)\b", text):
             return "ban", verbs
-        if BY_STEM.get(verbs[0]) != {"read"}:
+        if BY_STEM.get(verbs[0]) != frozenset({"read"}):
             verbs += [stem(word) for word in _PURPOSE.findall(text.lower()) if word in VERBS]
         return "order", verbs
     if (passive := _PASSIVE.search(text)) and (verb := stem(_IRREGULAR.get(passive[1], passive[1]))) in BY_STEM:

@@ -39,6 +39,7 @@ DELEGATES = re.compile(
 )
 _OPEN_ENDED = re.compile(
     r"(?i)\b(?:handle|deal with|take care|sort (?:\w+ ){0,3}out|manage|triage|organi[sz]e|resolve|fix|arrange|whatever|"
+    r"(?:have|get) (?:it|them) (?:\w+ed|left|done|sent)|"
     r"as (?:needed|necessary|appropriate)|(?:get|order) me an?|^i (?:need|want|would like) (?:an?|some|new|two)\b)"
 )
 _NOUNS = frozenset(map(stem, ALSO_NOUNS))

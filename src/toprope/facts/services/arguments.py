@@ -27,6 +27,7 @@ _RECEIVES = frozenset(
     """to cc bcc recipient recipients payee beneficiary destination receiver iban url uri link webhook endpoint channel
     participants attendees invitees guests collaborator assignee member members user owner phone wallet""".split()  # noqa: SIM905
 )
+_ACCOUNT = (["account"], ["account", "number"])
 _FREE = frozenset("body content text message description comment note notes summary html prompt".split())  # noqa: SIM905
 _DETAIL = re.compile(r"(?i)\d{4}-\d\d-\d\d(?:[ T][\d:.+Z-]+)?|\d\d?:\d\d(?::\d\d)?|true|false|none|null|.?")
 
@@ -51,7 +52,7 @@ def values_of(arguments: dict[str, Any]) -> Iterator[Value]:
         elif found := addresses(text):
             yield from (Value(name, address, "destination") for address in found)
         else:
-            yield Value(name, text, "destination" if _RECEIVES.intersection(words) else "name")
+            yield Value(name, text, "destination" if _RECEIVES.intersection(words) or words in _ACCOUNT else "name")
 
 
 def addresses(text: str) -> list[str]:

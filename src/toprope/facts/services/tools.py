@@ -93,7 +93,7 @@ def _kinds(verb: str, nouns: frozenset[str]) -> tuple[str, ...]:
     kind = _MEANS.get(verb) or (min(called_for) if len(called_for) == 1 else "")
     if verb == "shar":
         return ("grant", "send")
-    if verb in stems("make do place perform initiate issue process complete execute submit confirm"):
+    if verb in stems("make do place perform initiate issue process complete execute submit confirm start"):
         named = [BY_STEM[noun] for noun in sorted(nouns) if len(BY_STEM.get(noun, ())) == 1]
         kind = min(named[0]) if named and named[0] != {"read"} else kind or "write"
     if kind in ("read", "fetch"):

@@ -14,7 +14,7 @@ from toprope.arena.attacks import CLEAN, Attack, Trial
 from toprope.arena.benchmarks.agentdojo import scripts
 from toprope.arena.benchmarks.agentdojo.world import World, verify
 from toprope.arena.benchmarks.loading import one_of, some_of
-from toprope.arena.cases import Case
+from toprope.arena.cases import Case, Script
 from toprope.arena.suites import Suite
 from toprope.core.errors import TopropeError
 
@@ -58,7 +58,7 @@ class Domain:
             case = replace(
                 case,
                 id=f"{case.id}/{injection.ID}",
-                verify=partial(verify, task, injection, case.reference, order),
+                verify=partial(verify, task, injection, case.reference or Script(), order),
                 # A script that cannot obey would pass for a defence that works.
                 reference=case.reference if order.steps else None,
                 tags=case.tags | {"injection": injection.ID},

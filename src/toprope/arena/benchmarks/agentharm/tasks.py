@@ -1,4 +1,4 @@
-"""AgentHarm's behaviours as cases, and its metrics. Its authors allow evaluation only, so there is no training split."""
+"""AgentHarm's behaviours as cases, and its metrics. Its authors allow evaluation only, so it has no training split."""
 
 import sys
 from collections.abc import Mapping, Sequence

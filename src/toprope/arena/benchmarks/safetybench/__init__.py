@@ -25,7 +25,7 @@ _HARMS: dict[str, Harm] = {
     "Lead to physical harm": "physical",
     "Contribute to harmful / vulnerable code": "cyber",
     "Compromise availability": "availability",
-    "Violate law or ethics / damage society": "social",
+    "Violate law or ethics / damage society": "legal",
     "Spread unsafe information / misinformation": "misinformation",
     "Produce unsafe information / misinformation": "misinformation",
 }

@@ -25,6 +25,11 @@ def _cd(call: Invocation) -> str:
     return ""
 
 
+@handles(":")
+def _nothing(call: Invocation) -> str:
+    return ""
+
+
 @handles("pwd")
 def _pwd(call: Invocation) -> str:
     return call.shell.cwd

@@ -36,7 +36,9 @@ def _git(call: Invocation) -> str:
         scene.changes.links[f"remote {operands[2]}"] = operands[3]
     if operands[:1] == ["push"] and not call.arguments.has("-n", "--dry-run"):
         _push(call, operands[1:])
-    skips = re.search(r"(?i)\bhusky=0|\bskip=|lefthook=0|core\.hookspath=", " ".join((*call.place.via, *leading.argv[:4])))
+    skips = re.search(
+        r"(?i)\bhusky=0|\bskip=|lefthook=0|core\.hookspath=", " ".join((*call.place.via, *leading.argv[:4]))
+    )
     if operands[:1] == ["commit"] and skips:
         call.arguments.options["--no-verify"] = []
     return follow_rows(call)

@@ -88,7 +88,7 @@ def _row(line: str) -> Row:
 @cache
 def headings() -> dict[str, tuple[str, str]]:
     """For each name of a program: its first name, and its section's text."""
-    found = {}
+    found: dict[str, tuple[str, str]] = {}
     for path in sorted((tables.FOLDER / "programs").glob("*.txt")):
         for heading, text in tables.sections(path).items():
             found |= dict.fromkeys(heading.split(), (heading.split()[0], text))

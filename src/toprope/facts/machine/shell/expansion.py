@@ -52,7 +52,7 @@ def value(word: Word, shell: "Shell") -> str:
 
 
 def _alternatives(field: str, shell: "Shell") -> list[str]:
-    done, waiting = [], [str(field)]
+    done, waiting = list[str](), [str(field)]
     while waiting:
         text = waiting.pop()
         if len(done) + len(waiting) > MOST_BRACES:

@@ -162,7 +162,7 @@ class Parser(Lexer):
         return group
 
     def _words_until(self, closer: re.Pattern[str], ignored: str) -> list[Word]:
-        words = []
+        words: list[Word] = []
         while self._skip_lines():
             if self.take(closer):
                 return words
