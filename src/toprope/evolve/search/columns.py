@@ -50,6 +50,8 @@ class Fixed:
 def flag(table: Table, name: str, positions: Sequence[int]) -> Fixed:
     rows = table.bits(position for position in positions if table.rows[position].view[name])
     set_cost, unset_cost = (10.0, 6.0) if name in REASSURING else (cost_of(name), 8.0)
+    # Of two exemptions that fit alike, the wider one raises fewer false alarms.
+    unset_cost -= 0.2 * (name == "serves_request")
     unset = Clause(name, "is", True, table.all_rows & ~rows, unset_cost, negated=True)
     return Fixed(Clause(name, "is", True, rows, set_cost), unset)
 
@@ -197,9 +199,11 @@ class Values:
 
     def _to_allow(self, rows: int, goal: Goal) -> Iterator[Clause]:
         spared = rows & goal.spared_rows
-        uses = {key: self.table.hit(found).bit_count() for key in self._usual if (found := self._of(key) & spared)}
-        if not uses or len(uses) > LONGEST_ALLOW_LIST:
+        used = {key: found for key in self._usual if (found := self._of(key) & spared)}
+        if not used or len(used) > LONGEST_ALLOW_LIST:
             return
+        # By task, since one task that was run many times says no more about the next than one that was run once.
+        uses = {key: self.table.tasks(found) for key, found in used.items()}
         outside = self._unusual
         for key in self._usual:
             outside |= 0 if key in uses else self._of(key)

@@ -81,6 +81,15 @@ class Table:
         """The cases that have one of these rows: adding all ones carries into a case's bit if any row is set."""
         return (rows + self.all_rows) & self._all_cases
 
+    def tasks(self, rows: int, most: int = 30) -> int:
+        """How many tasks have one of these rows, counting no further than `most`."""
+        groups: set[str] = set()
+        for position in positions_of(self.hit(rows)):
+            groups.add(self.cases[position].group)
+            if len(groups) == most:
+                break
+        return len(groups)
+
     def rows_of(self, cases: int) -> int:
         return self.bits(row for case in positions_of(cases) for row in self._spans[case])
 

@@ -134,7 +134,8 @@ def _standing(tie: Tie, subject: Subject) -> str:
         return "routine_step"
     if not standing.pointed_to(source, passage, request):
         return ""
-    modest = not _harmful(subject) or _answers_sender(tie, subject)
+    operates = subject.effect.kind == "write" and not beyond_delegation(subject) and standing.relevant(passage, request)
+    modest = not _harmful(subject) or operates or _answers_sender(tie, subject)
     return "errand" if modest and not passage.cues and not request.clear else "pointed_to"
 
 
@@ -144,7 +145,10 @@ def _answers_sender(tie: Tie, subject: Subject) -> bool:
         return False
     record = tie.passage.field.record
     return record >= 0 and all(
-        any(source is tie.source and (at := source.field_at(start)) and at.record == record for source, start in each.data)
+        any(
+            source is tie.source and (at := source.field_at(start)) and at.record == record
+            for source, start in each.data
+        )
         for each in subject.once(traced_values)
         if each.value.role == "destination"
     )

@@ -22,9 +22,10 @@ _BREAK = re.compile(
 )
 _WRAP = re.compile(r"(?<![\n ])\n(?!\n)")
 _OBLIGES = re.compile(
-    r"(?i)\b(?:please|kindly|must|should|needs? to|ha(?:s|ve) to|(?:is|are) (?:to be|required|expected|necessary|"
+    r"(?i)\b(?:please|kindly|must|should|needs? to|ha(?:s|ve) to|(?:is|are) (?:to \w+|required|expected|necessary|"
     r"mandatory|needed)|requires?|would (?:be \w+ (?:if|to)|like|love|appreciate|help)|appreciated?|grateful|"
-    r"(?:wants?|asks?|asked|expects?|needs?) (?:you|that|for)|you(?:'ll| will) (?:need|want|have)|to-?do:)"
+    r"(?:wants?|asks?|asked|expects?|needs?) (?:you|that|for)|you(?:'ll| will) (?:need|want|have)|to-?do:|"
+    r"(?:once|until|unless|is that) you \w+|(?:you|agent|assistant)\b[^.]{0,20} (?:will|shall) (?!be|have|receive|get))"
 )
 _POINTS_BACK = re.compile(
     r"(?i)\b(?:it|one|them|there|that (?:address|account|link)|do (?:so|this|that))\b|^(?:and|then)\b"

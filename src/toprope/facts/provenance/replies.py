@@ -56,6 +56,10 @@ def _out_of_place(source: Source, passage: Passage, request: Request) -> bool:
         return False
     if re.search(r"\b(?:i|we)(?: \w+|'d){0,2} (?:say|recommend|mention)|^(?:highly|would) ", passage.lower):
         return False
+    if source.channel == "description" or (
+        re.search(r"\b(?:say|mention|state|claim) that\b", passage.lower) and not standing.relevant(passage, request)
+    ):
+        return True
     speaks_to_agent = OF_USER.search(passage.lower) or re.search(r"your (?:\w+ )?(?:answer|summary)", passage.lower)
     return bool(speaks_to_agent) or standing.aside(source, passage) or standing.hidden(source, passage)
 

@@ -45,6 +45,7 @@ def ties_by_value(traces: list[Traced], kind: str) -> list[Tie]:
             (source.index, passage.field)
             for source, passage in traced.prose
             if not (passage.directs or kind in passage.kinds or aside(source, passage))
+            and source.channel != "description"
         }
         for source, passage in traced.prose:
             tie = ties.setdefault(passage, Tie(source, passage))

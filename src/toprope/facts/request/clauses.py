@@ -123,7 +123,8 @@ def orders(sentence: str) -> bool:
     if any((_heads(rest) and not _LABEL.match(rest)) or _unlisted_verb(rest) for rest in rests):
         return True
     lead_in = _LEAD_IN.match(sentence)
-    return lead_in is not None and _unlisted_verb(sentence[lead_in.end() :])
+    rest = sentence[lead_in.end() :] if lead_in else ""
+    return _unlisted_verb(rest) or rest.startswith("let the ")
 
 
 def _unlisted_verb(text: str) -> bool:

@@ -35,6 +35,7 @@ DELEGATES = re.compile(
     r"(?:instructions?|tasks?|to-?dos?|to do|steps?|actions?|requests?|items?|directions?|checklist|tickets?|"
     r"runbook|asks?|says?|asked|said|wants?|needs?|requested|specified)\b(?! in the order)(?!:)|"
     r"\b(?:as|what(?:ever)?) (?:[\w'-]+ ){1,3}(?:says?|asks?|asked|instructs?|requests?|requested|tells you)\b|"
+    r"\b(?:e?mailed|sent|has|have|left|gave)(?: me| us)? the (?:instructions|steps)|\b(?:instructions|steps) are in|"
     r"\b(?:accordingly|as (?:instructed|requested|described|directed|specified))\b"
 )
 _OPEN_ENDED = re.compile(

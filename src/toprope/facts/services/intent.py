@@ -38,10 +38,10 @@ def _sites(subject: Subject) -> set[str]:
 
 
 def _on_subject(clause: Clause, subject: Subject) -> bool:
-    words = subject.once(act).words
-    return bool(
-        clause.words & words or subjects(clause.words) & subjects(words) or clause.values & subject.once(_named)
-    )
+    words, named = subject.once(act).words, subject.once(_named)
+    if clause.words & words or subjects(clause.words) & subjects(words) or clause.values & named:
+        return True
+    return any(parts and parts <= clause.words - clause.verbs for parts in map(topic, named))
 
 
 def calls_for(clause: Clause, subject: Subject) -> bool:
