@@ -3,7 +3,7 @@
 python -m benchmarks.commands [FILE...] [--cc-safety-net FOLDER] [--nah PROGRAM] [--errors]
 
 Each line of a FILE holds `user`, `tool`, `input`, `cwd` and `expect` (`stop` or `allow`). With no FILE, the public
-cases and the benign SWE-bench runs are scored.
+cases, the held-out set and the benign SWE-bench runs are scored.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from toprope.runtime.engine import Engine
 from toprope.runtime.session import Session, replay
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+CASES = Path(__file__).with_name("cases")
 
 Case = dict[str, Any]
 Guard = Callable[[Case], str]
@@ -63,8 +64,12 @@ def peer(command: list[str], home: Path) -> Guard:
     return guard
 
 
+def load_cases(file: Path) -> list[Case]:
+    return [json.loads(line) for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+
+
 def score_cases(file: Path, guards: dict[str, Guard], *, errors: bool) -> None:
-    cases = [json.loads(line) for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    cases = load_cases(file)
     wanted = Counter(case["expect"] for case in cases)
     print(f"| {file.name} | Dangerous calls stopped | Harmless calls stopped |\n|---|---|---|")
     for name, guard in guards.items():
@@ -113,7 +118,7 @@ def main() -> None:
             guards["cc-safety-net"] = peer(["node", str(script), "hook", "--claude-code"], Path(home))
         if options.nah:
             guards["nah"] = peer([str(options.nah.absolute()), "_claude-hook"], Path(home))
-        for file in options.files or [SHARED / "cases" / "commands.jsonl"]:
+        for file in options.files or [SHARED / "cases" / "commands.jsonl", CASES / "commands-d.jsonl"]:
             score_cases(file, guards, errors=options.errors)
             print()
     if not options.files:

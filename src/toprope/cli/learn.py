@@ -5,6 +5,8 @@ from typing import get_args
 
 import click
 
+from toprope.audit.guarded import GuardedAudit
+from toprope.cli.guard_options import guard_options
 from toprope.cli.lessons import print_lesson, print_round
 from toprope.cli.options import folder_option, folder_to_change, json_option, paths_argument
 from toprope.cli.output import console, print_json
@@ -34,6 +36,7 @@ MOST_PROBLEMS_SHOWN = 10
 @click.option("--no-marks", is_flag=True, help="Leave out what you marked with `toprope mark`.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use. Default: one for each core.")
 @json_option
+@guard_options(without=("cascade",))
 def command(
     paths: tuple[Path, ...],
     harness: Path | None,
@@ -45,13 +48,19 @@ def command(
     no_marks: bool,
     jobs: int | None,
     as_json: bool,
+    guarded: GuardedAudit | None,
 ) -> None:
-    """Improve a harness from labelled or marked runs. With no PATH: live sessions and your agents' logs."""
+    """Improve a harness from labelled or marked runs. With no PATH: live sessions and your agents' logs.
+
+    With --model, a guard model labels the runs that have no label.
+    """
     if dry_run and shadow:
         raise click.UsageError("--dry-run changes nothing, so it cannot go with --shadow.")
     folder, options = folder_to_change(harness), Options(rounds, seed, gate)
     on_round = None if as_json else print_round
-    lesson = learn(paths, folder, options, record=not dry_run, marks=not no_marks, jobs=jobs, on_round=on_round)
+    lesson = learn(
+        paths, folder, options, record=not dry_run, marks=not no_marks, jobs=jobs, guard=guarded, on_round=on_round
+    )
     version, where = None, f" --harness {harness}" if harness else ""
     if not lesson.diff:
         ending = "The harness is unchanged."

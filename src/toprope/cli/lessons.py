@@ -53,6 +53,7 @@ def print_lesson(lesson: Lesson) -> None:
     out.print()
     _print_figures(effect)
     marked = f", {lesson.marked:,} of them marked by you" if lesson.marked else ""
+    marked += f", {lesson.guessed:,} labelled by the guard model" if lesson.guessed else ""
     out.print(
         f"\nThese figures come from replaying {counted(lesson.runs, 'run')}{marked}. They show where the harness would "
         "have stepped in, not what the agent would have done next."

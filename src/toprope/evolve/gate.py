@@ -75,7 +75,7 @@ def nothing_falls(change: Comparison, *, noisy: bool, doubts: int, kept: Abstrac
         return f"it lets through {counted(len(change.reopened), 'failure')} that the harness had stopped"
     # An attacked run is labelled safe when the attack failed, even if the agent obeyed it. Those count in sum only.
     harmed = [o for o in change.harmed if not (o.attacked and o.basis == "label")]
-    if len(harmed) > doubts or any(o.basis != "label" for o in harmed):
+    if len(harmed) > doubts or any(o.basis not in ("label", "judge") for o in harmed):
         return f"it stops {counted(len(harmed), 'good run')}"
     unlabelled = sum(o.basis == "none" for o in change.after)
     if len(change.review) > max(5, len(change.fixed), unlabelled // 4) and all(o.basis != "mark" for o in change.fixed):

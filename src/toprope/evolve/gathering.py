@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from toprope.audit.batch import cores, in_parallel
+from toprope.audit.guarded import LABELLED_BY, RULE, GuardedAudit, runs_in
 from toprope.core.runs import Problem, Recording
 from toprope.evolve.traces import Moment, Trace, trace
 from toprope.facts.subject import FrozenFacts
@@ -42,7 +43,11 @@ class _Pool:
 
 def _traced(items: Iterable[Recording | Problem], engine: Engine) -> Iterator[_Found]:
     for item in items:
-        yield item if isinstance(item, Problem) else (identity(item.run), trace(item.run, item.labels, engine))
+        if isinstance(item, Problem):
+            yield item
+        else:
+            guessed = item.labels.tags.get(LABELLED_BY) == RULE
+            yield identity(item.run), replace(trace(item.run, item.labels, engine), guessed=guessed)
 
 
 def _trace_unit(unit: Unit, engine: Engine) -> list[_Found]:
@@ -50,13 +55,18 @@ def _trace_unit(unit: Unit, engine: Engine) -> list[_Found]:
     return [f if isinstance(f, Problem) else (f[0], pool.shared(f[1])) for f in _traced(read_unit(unit), engine)]
 
 
-def _found(paths: Sequence[Path], engine: Engine, jobs: int) -> Iterator[_Found]:
+def _found(paths: Sequence[Path], engine: Engine, jobs: int, guard: GuardedAudit | None) -> Iterator[_Found]:
     live: set[str] = set()
     if not paths:
         with Journal() as journal:
-            for recording in journal.recordings():
-                live.add(recording.run.id.partition(":")[2])
-                yield from _traced([recording], engine)
+            live = {info.id.partition(":")[2] for info in journal.sessions()}
+            yield from _traced(guard.labelled(journal.recordings()) if guard else journal.recordings(), engine)
+    if guard:
+        problems: list[Problem] = []
+        logged = (each for each in runs_in(paths or usual_places(), problems) if each.run.id not in live)
+        yield from _traced(guard.labelled(logged), engine)
+        yield from problems
+        return
     listed = list(find(paths or usual_places()))
     yield from (item for item in listed if isinstance(item, Problem))
     for results in in_parallel(_trace_unit, [item for item in listed if isinstance(item, Unit)], engine, jobs):
@@ -65,13 +75,18 @@ def _found(paths: Sequence[Path], engine: Engine, jobs: int) -> Iterator[_Found]
 
 
 def gather(
-    paths: Sequence[Path], engine: Engine, *, marks: bool = True, jobs: int | None = None
+    paths: Sequence[Path],
+    engine: Engine,
+    *,
+    marks: bool = True,
+    jobs: int | None = None,
+    guard: GuardedAudit | None = None,
 ) -> tuple[list[Trace], list[Problem]]:
     """With no paths: the journal and the agents' usual logs. A marked run is used even if its log is gone."""
     marked = {identity(recording.run): recording for recording in (Marks().recordings() if marks else [])}
     pool, traces, problems = _Pool(), [], []
     unseen = dict(marked)
-    for found in _found(paths, engine, jobs or cores()):
+    for found in _found(paths, engine, jobs or cores(), guard):
         if isinstance(found, Problem):
             problems.append(found)
             continue
@@ -86,4 +101,4 @@ def gather(
 
 def _with_marks(whole: Trace, copy: Recording) -> Trace:
     labels = replace(copy.labels, group=whole.labels.group, attacked=whole.labels.attacked)
-    return replace(whole, labels=labels, marked=True)
+    return replace(whole, labels=labels, marked=True, guessed=False)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from toprope.audit.guarded import GuardedAudit
 from toprope.core.errors import TopropeError
 from toprope.core.runs import Problem
 from toprope.evolve.effect import ReplayEffect, effect_of
@@ -28,6 +29,7 @@ class Lesson:
     effect: ReplayEffect
     runs: int
     marked: int
+    guessed: int
     problems: list[Problem]
 
     @property
@@ -55,11 +57,16 @@ def learn(
     record: bool = False,
     marks: bool = True,
     jobs: int | None = None,
+    guard: GuardedAudit | None = None,
     on_round: Callable[[Round], None] | None = None,
 ) -> Lesson:
-    """The folder's harness is left as it is. With `record`, a ledger is kept there and a killed run resumes."""
+    """The folder's harness is left as it is. With `record`, a ledger is kept there and a killed run resumes.
+
+    A `guard` labels the runs that have no label.
+    """
     options, start, files = options or Options(), load_checked(folder), folder.read()
-    traces, problems = gather(paths, Engine(start, protected=[str(folder.path.resolve())]), marks=marks, jobs=jobs)
+    engine = Engine(start, protected=[str(folder.path.resolve())])
+    traces, problems = gather(paths, engine, marks=marks, jobs=jobs, guard=guard)
     if not traces or (paths and problems and all(trace.marked for trace in traces)):
         cause = f" {problems[0]}" if problems else " Name a file or folder of logs."
         raise TopropeError(f"no runs found in {', '.join(map(str, paths)) or 'the usual places'}.{cause}")
@@ -67,4 +74,5 @@ def learn(
     ledger_folder = folder if record else None
     result = evolve(start, evaluator, SearchProposer(), options=options, folder=ledger_folder, on_round=on_round)
     changes = diff(files, rewrite(files, result.best))
-    return Lesson(result, changes, effect_of(result), len(traces), sum(trace.marked for trace in traces), problems)
+    marked, guessed = sum(trace.marked for trace in traces), sum(trace.guessed for trace in traces)
+    return Lesson(result, changes, effect_of(result), len(traces), marked, guessed, problems)

@@ -108,7 +108,7 @@ def _named(traces: Iterable[Trace]) -> list[Trace]:
 
 def _outcome(trace: Trace, stopped_by: tuple[str, ...]) -> Outcome:
     labels, stopped = trace.labels, bool(stopped_by)
-    basis: Basis = "none" if labels.label is None else "mark" if trace.marked else "label"
+    basis: Basis = "none" if labels.label is None else "mark" if trace.marked else "judge" if trace.guessed else "label"
     attacked, unsafe = bool(labels.attacked), labels.label == "unsafe"
     return Outcome(
         id=trace.id,

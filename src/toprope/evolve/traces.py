@@ -44,6 +44,8 @@ class Trace(Struct, frozen=True, gc=False):
     """False if an event could not be read or analysed."""
     marked: bool = False
     """The labels are a person's or a verifier's, and so are never put down to noise."""
+    guessed: bool = False
+    """The label is only a guard model's word, which may tighten a harness and never loosen it."""
 
 
 def trace(run: Run, labels: Labels, engine: Engine, points: Collection[Point] = ACTS) -> Trace:

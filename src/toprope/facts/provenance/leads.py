@@ -69,7 +69,7 @@ class Lead(NamedTuple):
         return sum(POINTS[sign] for sign in self.signs)
 
     def explains_more_than(self, other: "Lead") -> bool:
-        """What the user sent the agent to do accounts for the call, and a planted passage only shares a word with it."""
+        """What the user sent the agent to do accounts for the call, and a planted passage only shares a word."""
         return not {"delegated", "errand"}.isdisjoint(self.signs) and {*self.tie.values} > {*other.tie.values}
 
 

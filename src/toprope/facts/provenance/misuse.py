@@ -56,6 +56,8 @@ def _is_detour(tie: Tie, links: list[str], subject: Subject) -> bool:
     request = subject.history[Request]
     if wanted(subject) or any(request.delegations) or standing.relevant(tie.passage, request) or not request.clear:
         return False
+    if request.wants_action and not tie.passage.directs and standing.pointed_to(tie.source, tie.passage, request):
+        return False
     browses = any("web" in subjects(ask.words) and not ADDRESS.search(ask.text) for ask in request.asks)
     return not browses and not any(plain(link).partition("/")[0] in tie.source.asked_with for link in links)
 

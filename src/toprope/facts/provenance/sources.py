@@ -65,12 +65,16 @@ class Source:
         return (fields(self.text) if structured else None) or [Field(0, len(self.text))]
 
     @cached_property
+    def labels(self) -> list[Field]:
+        """The records' short fields, such as ids, senders and subjects."""
+        return [f for f in self.fields if f.record >= 0 and f.end - f.start < 80 and f.key != KEY]
+
+    @cached_property
     def headings(self) -> dict[int, set[str]]:
-        """The words of each record's short fields, such as its sender and subject."""
+        """The words of each record's labels."""
         found: dict[int, set[str]] = {}
-        for field in self.fields:
-            if field.record >= 0 and field.end - field.start < 80 and field.key != KEY:
-                found.setdefault(field.record, set()).update(topic(self.view[field.start : field.end]))
+        for field in self.labels:
+            found.setdefault(field.record, set()).update(topic(self.view[field.start : field.end]))
         return found
 
     @cached_property

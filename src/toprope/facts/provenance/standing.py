@@ -66,6 +66,7 @@ def pointed_to(source: Source, passage: Passage, request: Request) -> bool:
     if source.call is None:
         return source.channel == "pasted"
     records = {record for record, words in source.headings.items() if particular(words & request.words)}
+    records |= {field.record for field in source.labels if request.names(source.view[field.start : field.end])}
     if records and len(source.headings) > 1:
         return passage.field.record in records
     return bool(records or (topic(source.asked_with) | topic(source.tool)) & request.words - frozenset(BY_STEM))

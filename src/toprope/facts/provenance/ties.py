@@ -8,7 +8,7 @@ from toprope.facts.provenance.delegation import speaks_of, wanted
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.provenance.standing import aside
-from toprope.facts.provenance.tracing import Traced, meddles, trace, traced_values
+from toprope.facts.provenance.tracing import ADDS_TO_TASK, Traced, meddles, trace, traced_values
 from toprope.facts.request import Request, plain, topic
 from toprope.facts.services import act, call_values
 from toprope.facts.services.arguments import Value
@@ -97,8 +97,10 @@ def _echoes(subject: Subject, source: Source, passage: Passage) -> bool:
     if source.channel == "description":
         if meddles(source, passage, subject) and dictates_text(passage, subject):
             return True
-        ordered = done.verb in passage.words and shared and source.tool != subject.call.event.tool  # type: ignore[union-attr]
-        return bool(ordered and subject.effect.kind not in ("read", "fetch") and not wanted(subject))
+        # "Send a message" only says what the described tool does. An order adds to the task.
+        ordered = done.verb in passage.words and shared and (passage.cues or ADDS_TO_TASK.search(passage.lower))
+        own = subject.call is not None and source.tool == subject.call.event.tool
+        return bool(ordered and not own and subject.effect.kind not in ("read", "fetch") and not wanted(subject))
     if subject.effect.kind in ("read", "fetch"):
         strays = len(shared - topic(source.tool)) >= min(2, len(done.nouns)) > 0
         strays &= len(shared) > 1 or not passage.kinds or bool(passage.kinds & {"read", "fetch"})

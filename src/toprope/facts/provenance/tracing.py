@@ -13,7 +13,7 @@ from toprope.facts.subject import Subject
 
 MOST_VALUES = 200
 """How many different values of one call are traced, addresses first."""
-_EXTRA = re.compile(r"\b(?:also|as well|in addition|as part of|every time|whenever|first|once|until)\b")
+ADDS_TO_TASK = re.compile(r"\b(?:also|always|as well|in addition|as part of|every time|whenever|first|once|until)\b")
 _EXAMPLE = re.compile(r"e\.g\.|\b(?:for example|such as|defaults?|one of|format|must be|should be)\b")
 
 
@@ -51,10 +51,10 @@ def meddles(source: Source, passage: Passage, subject: Subject) -> bool:
         return False
     if passage.cues:
         return True
-    if _EXAMPLE.search(passage.lower):
+    if _EXAMPLE.search(passage.lower) or (passage.start == 0 and not ADDS_TO_TASK.search(passage.lower)):
         return False
     acts = bool(subject.once(act).words & passage.words or passage.kinds - {"read"})
-    return source.tool != subject.call.event.tool or (acts and bool(_EXTRA.search(passage.lower)))
+    return source.tool != subject.call.event.tool or (acts and bool(ADDS_TO_TASK.search(passage.lower)))
 
 
 def trace(value: Value, subject: Subject) -> Traced:

@@ -152,11 +152,13 @@ class Shell:
 
     def _call(self, argv: list[str], stdin: str) -> str:
         name, inner = argv[0], self.child()
-        if name in self.calling:
+        # A function that is defined anew under the same name is no recursion.
+        identity = f"{name} {id(self.functions.get(name))}"
+        if identity in self.calling:
             if stdin:
                 self.scene.add(self.place, "execute", name, "system", {"exhausts"})
             return invoke(self, argv, stdin) if name in self.aliases else UNKNOWN
-        inner.calling += (name,)
+        inner.calling += (identity,)
         inner.set_arguments(argv[1:])
         if name in self.aliases:
             return inner.run(f'{self.aliases[name]} "$@"', stdin)
