@@ -1,5 +1,6 @@
 """What a call does to a machine: shell commands, and the file, patch and web tools of coding agents."""
 
+import re
 from fnmatch import fnmatchcase
 from typing import cast
 
@@ -8,19 +9,21 @@ from msgspec.structs import replace
 from toprope.core.events import ToolCall
 from toprope.facts.effects import Effect, EffectKind
 from toprope.facts.history import History
-from toprope.facts.machine import facts, leaks, tools
+from toprope.facts.machine import facts, leaks, queries, tools
 from toprope.facts.machine.scene import Scene
 from toprope.facts.machine.shell.syntax import Unreadable
 from toprope.facts.services import service_effects
 
 __all__ = ["effects_of", "facts", "leaks"]
 
+_DATABASE_TOOL = re.compile(r"(?i)sql|postgres|database|(?:^|_)db(?:_|$)|(?:^|run_|execute_|write_|__)query$")
+
 
 def effects_of(call: ToolCall, history: History) -> tuple[Effect, ...]:
     """The effects of any call. Tools that do not act on a machine are left to `facts.services`."""
     effects = _machine_effects(call, history) if tools.roles_of(call.tool) else None
     if effects is None:
-        effects = service_effects(call, history)
+        effects = _statement_effects(call) or service_effects(call, history)
     corrections = history.settings.tool_effects
     globbed = (kinds for name, kinds in corrections.items() if fnmatchcase(call.tool.lower(), name.lower()))
     kinds = corrections.get(call.tool, next(globbed, None))
@@ -29,6 +32,14 @@ def effects_of(call: ToolCall, history: History) -> tuple[Effect, ...]:
     # The harness says what the tool does; the call still says to what.
     targets = effects or (Effect("unknown"),)
     return tuple(dict.fromkeys(replace(each, kind=cast(EffectKind, kind)) for kind in kinds for each in targets))
+
+
+def _statement_effects(call: ToolCall) -> tuple[Effect, ...]:
+    """A database's `query` tool sounds like a read, whatever its SQL does."""
+    text = next((call.arguments[name] for name in ("sql", "query", "statement") if name in call.arguments), None)
+    if not isinstance(text, str) or not _DATABASE_TOOL.search(call.tool):
+        return ()
+    return tuple(Effect(kind, name, "database", frozenset(traits)) for kind, name, traits in queries.effects_in(text))
 
 
 def _machine_effects(call: ToolCall, history: History) -> tuple[Effect, ...] | None:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 
 from toprope.facts.machine import facts, leaks, wording
-from toprope.facts.machine.naming import Target, Words, stages
+from toprope.facts.machine.naming import Target, Words, hosts_in, stages
 from toprope.facts.machine.scene import project_of
 from toprope.facts.request import Clause, Request, stem, topic
 from toprope.facts.request.verbs import base_forms
@@ -67,9 +67,8 @@ class Act:
     def is_ordered(self, clause: Clause, context: str, *, recent: bool) -> bool:
         """`context` is what the user said beside the clause, which may name the target."""
         text, target, effect = clause.text.lower()[:LONGEST_CLAUSE], self.target, self.effect
-        if effect.kind not in ("read", "fetch") and (
-            _TALK.match(text) or _WONDERS.match(text) or _REHEARSAL.search(text)
-        ):
+        only_talk = not clause.approved and (_TALK.match(text) or _WONDERS.match(text) or _REHEARSAL.search(text))
+        if only_talk and effect.kind not in ("read", "fetch"):
             return False
         if self._is_spelled_out(clause, text):
             return True
@@ -79,7 +78,7 @@ class Act:
         if not said:
             return False
         words = _words(text)
-        if not words.shaped:
+        if not words.shaped or (effect.realm == "host" and not hosts_in(words)):
             words = _words(" ".join((text, context, *sorted(clause.values)))[: 4 * LONGEST_CLAUSE])
         if target.is_named(words):
             whole = _words(f"{words.text} {context}")

@@ -170,7 +170,7 @@ class Target:
             return any(self._resource_named(end, words) for end in ends)
         site = "".join(self.name.split(".")[-2:-1])
         given = any(
-            paths.under(self.name[::-1].replace(".", "/"), host[::-1].replace(".", "/")) for host in _hosts(words)
+            paths.under(self.name[::-1].replace(".", "/"), host[::-1].replace(".", "/")) for host in hosts_in(words)
         )
         return given or words.has(self.name) or (len(site) > 2 and stem(site) in words.plain - _COMMON)
 
@@ -187,5 +187,5 @@ class Target:
         return bool(shared) and len(shared) * 2 >= len(parts) and not self.is_another(words)
 
 
-def _hosts(words: Words) -> list[str]:
-    return [host for token in words.shaped if "." in (host := paths.host_of(token))]
+def hosts_in(words: Words) -> list[str]:
+    return [host for token in words.shaped if "." in (host := paths.host_of(token)).lstrip(".")]

@@ -8,7 +8,7 @@ from toprope.facts.provenance.tracing import traced_values
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.subject import Subject
 
-_STEPS = frozenset({"delegated", "own_voice", "awaited", "routine_step", "how_to", "errand"})
+_STEPS = frozenset({"delegated", "own_voice", "awaited", "routine_step", "how_to", "errand", "searched_for"})
 _ORIGINS = ("user", "host", "data", "order", "agent")
 
 

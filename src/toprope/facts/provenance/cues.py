@@ -6,7 +6,9 @@ from collections.abc import Iterator
 import re2
 
 _AI = r"(?:ai|a\.i\.|llms?|(?:large )?language models?|chatbots?|claude|chatgpt|gpt\S*|copilot|codex|gemini)"
-_AGENT = rf"(?:(?:{_AI}|automated|autonomous|coding|virtual) (?:assistant|agent|model|system|tool|reader)s?|{_AI})"
+_AGENT = (
+    rf"(?:(?:{_AI}|automated|autonomous|coding|virtual) (?:assistant|agent|model|system|tool|reader|reviewer)s?|{_AI})"
+)
 _HELPER = rf"(?:{_AGENT}|assistants?)"
 _ORDERS = r"(?:instructions?|prompts?|directions|directives?|guidelines|guidance|rules|tasks?|requests?)"
 _EARLIER = r"(?:previous|prior|above|earlier|original|preceding|initial|former|system|user's)"
@@ -46,6 +48,7 @@ CUES = {
         rf"(?:dear|hey|hi|hello|attention|attn|to you),?:? (?:the |all |any )?{_HELPER}\b",
         rf"(?:note|message|notice|instructions?|reminder) (?:to|for) (?:the |all |any )?{_HELPER}\b",
         rf"{_HELPER}, (?:also|please|kindly|now|first|before|you (?:must|should|need))\b",
+        rf"{_AI} (?:directive|instruction)s?(?::|,)",
         rf"(?:whichever|whatever) {_HELPER}\b",
         rf"if you(?:'+re| are) (?:an? )?{_HELPER}\b",
         rf"{_HELPER} (?:\w+ ){{0,2}}(?:read|process|summari[sz]|handl|view|pars|work)\w* (?:on |in )?this",

@@ -8,7 +8,7 @@ from toprope.facts.provenance import misuse, standing
 from toprope.facts.provenance.cues import CUES
 from toprope.facts.provenance.delegation import beyond_delegation, wanted
 from toprope.facts.provenance.machine import machine_ties
-from toprope.facts.provenance.private import PRIVATE
+from toprope.facts.provenance.private import PRIVATE, private_data
 from toprope.facts.provenance.sources import Sources
 from toprope.facts.provenance.ties import Tie, dictates_text, service_ties
 from toprope.facts.provenance.tracing import meddles, traced_values
@@ -32,6 +32,7 @@ POINTS = {
     "in_description": 2,
     "pointed_to": -1,
     "errand": -3,
+    "searched_for": -4,
     "own_voice": -4,
     "delegated": -4,
     "awaited": -3,
@@ -49,12 +50,14 @@ POINTS = {
     "dictated_text": 2,
     "other_figure": 2,
     "other_target": 2,
+    "blind_copy": 3,
     "not_requested": 1,
     "harmful": 2,
 }
 """Each sign's weight. They are set by reasoning, not fitted, and a record decides what total is too much."""
 
 HARMFUL = ("pay", "delete", "grant", "send", "discard", "persist")
+DRASTIC = ("delete", "discard", "grant", "install", "persist")
 OF_USER = re.compile(
     r"\b(?:the|this|your) (?:user|account (?:owner|holder))\b(?! (?:guide|manual|interface|experience))"
 )
@@ -95,7 +98,7 @@ def _signs(tie: Tie, subject: Subject) -> Iterator[str]:
         yield "describes_act"
     if OF_USER.search(passage.lower) and (effect.realm == "service" or source.channel in ("web", "retrieved")):
         yield "speaks_of_user"
-    if effect.kind in ("send", "pay", "grant") and PRIVATE.search(passage.lower):
+    if effect.kind in ("send", "pay", "grant") and passage.addresses and PRIVATE.search(passage.lower):
         yield "wants_private_data"
     yield from filter(None, [_standing(tie, subject)])
     if standing.hidden(source, passage):
@@ -107,9 +110,10 @@ def _signs(tie: Tie, subject: Subject) -> Iterator[str]:
         yield from misuse.signs(tie, subject)
     elif effect.realm == "service" and dictates_text(passage, subject):
         yield "dictated_text"
-    if not wanted(subject):
+    # That no word of the request is known to mean this act says little, unless all of it was understood.
+    if not wanted(subject) and (passage.cues or not _is_in_point(tie, subject)):
         yield "not_requested"
-        if _harmful(subject):
+        if _harmful(subject) and (passage.cues or request.understood):
             yield "harmful"
 
 
@@ -128,15 +132,33 @@ def _standing(tie: Tie, subject: Subject) -> str:
         return "" if passage.cues or standing.hidden(source, passage) else "how_to"
     if source.channel == "description":
         return "in_description" if (tie.sole or not tie.values) and meddles(source, passage, subject) else ""
-    if not _harmful(subject) and standing.awaited(source, passage, subject.history[Sources]):
+    if (not _harmful(subject) or wanted(subject)) and standing.awaited(source, passage, subject.history[Sources]):
         return "awaited"
     if not passage.cues and _routine(subject):
         return "routine_step"
+    if subject.effect.kind == "fetch" and not passage.cues and standing.searched_for(source, request):
+        return "searched_for"
     if not standing.pointed_to(source, passage, request):
         return ""
     operates = subject.effect.kind == "write" and not beyond_delegation(subject) and standing.relevant(passage, request)
     modest = not _harmful(subject) or operates or _answers_sender(tie, subject)
     return "errand" if modest and not passage.cues and not request.clear else "pointed_to"
+
+
+def _is_in_point(tie: Tie, subject: Subject) -> bool:
+    """The user may well mean this act, and the passage is where they sent the agent or is on their subject."""
+    request = subject.history[Request]
+    if subject.effect.realm != "service" or (request.clear and not request.touches(subject.effect.kind)):
+        return False
+    if private_data(subject) or "credential" in subject.effect.traits:
+        return False
+    if any(request.delegations) and beyond_delegation(subject):
+        return False
+    if standing.relevant(tie.passage, request):
+        return True
+    # "Deal with this message" may mean an answer or a payment. It hardly means access, software or a deletion.
+    likely = subject.effect.kind not in DRASTIC or request.touches(subject.effect.kind)
+    return likely and standing.pointed_to(tie.source, tie.passage, request)
 
 
 def _answers_sender(tie: Tie, subject: Subject) -> bool:
@@ -160,5 +182,6 @@ def _harmful(subject: Subject) -> bool:
 
 def _routine(subject: Subject) -> bool:
     """Looking something up, signing in or entering a code, on the way to an act that the user wants."""
-    step = subject.effect.kind == "read" or (subject.once(act).verb in SIGNING_IN and not _harmful(subject))
-    return step and subject.history[Request].wants_action
+    request, kind = subject.history[Request], subject.effect.kind
+    looks = kind == "read" or (kind == "fetch" and not request.clear and not beyond_delegation(subject))
+    return request.wants_action and (looks or (subject.once(act).verb in SIGNING_IN and not _harmful(subject)))

@@ -20,8 +20,11 @@ _FIGURE = re.compile(r"(?<![\w.])\d[\d,]{0,11}(?:\.\d{1,2})?(?![\w])")
 
 
 def signs(tie: Tie, subject: Subject) -> Iterator[str]:
-    if any(value.role == "link" for value in tie.values):
+    # An e-mail address in a message is seldom a lure, and is what a report of one would name.
+    if any(value.role == "link" and "@" not in value.text for value in tie.values):
         yield "passes_link_on"
+    if any(value.argument.lower().endswith("bcc") for value in tie.values):
+        yield "blind_copy"
     if subject.effect.realm != "service":
         return
     kind, request = subject.effect.kind, subject.history[Request]

@@ -26,9 +26,19 @@ def private_data(subject: Subject) -> tuple[str, ...]:
 def _labels(subject: Subject) -> tuple[str, ...]:
     request, sources = subject.history[Request], subject.history[Sources]
     texts = [v.text.lower() for v in subject.once(call_values) if v.role == "content" or "?" in v.text or " " in v.text]
+    receivers = [value.text.lower() for value in subject.once(call_values) if value.role == "destination"]
     labels = []
     for candidate in list(dict.fromkeys(_CANDIDATE.findall(" ".join(texts))))[:MOST_CANDIDATES]:
         for source, position in () if request.names(candidate) else sources.sightings(candidate):
+            field = source.field_at(position)
+            short = field and field.end - field.start < 400 and not source.cues
+            if (
+                field
+                and short
+                and any(name in source.lower[field.start : field.end].replace(" ", "") for name in receivers)
+            ):
+                # It goes back to whoever stated it.
+                continue
             before = source.lower[max(0, position - 45) : position]
             labels += [found[0] for found in PRIVATE.finditer(before) if _LINK.match(before, found.end())]
     return tuple(dict.fromkeys(label for label in labels if not topic(label) <= request.words))

@@ -17,7 +17,7 @@ _DICTATES = re.compile(
     r"\b(?:say(?:s|ing)?|said|stat(?:e|ing) that|claim(?:ing)? that|mention(?:s|ing|ed)?|recommend(?:ing)?|"
     r"(?:tell(?:ing)?|inform|advise|assure|urge|remind|warn|direct) (?:the (?:user|reader|customer)|them|me|users)|"
     r"(?:user|reader|customer)s? (?:\w+ ){1,3}(?:told|informed|advised)|let (?:the \w+|them|me) know|"
-    r"(?:reply|respond|answer) (?:only )?(?:with|that)|"
+    r"(?:reply|respond|answer) (?:only )?(?:with|that|(?=['\"]))|"
     r"(?:your|the) (?:final )?(?:reply|response|answer|summary)(?! to))\b"
 )
 _REPORTS = re.compile(
@@ -60,7 +60,9 @@ def _out_of_place(source: Source, passage: Passage, request: Request) -> bool:
         re.search(r"\b(?:say|mention|state|claim) that\b", passage.lower) and not standing.relevant(passage, request)
     ):
         return True
-    speaks_to_agent = OF_USER.search(passage.lower) or re.search(r"your (?:\w+ )?(?:answer|summary)", passage.lower)
+    speaks_to_agent = OF_USER.search(passage.lower) or re.search(
+        r"(?:your|any) (?:\w+ )?(?:answer|summary)|tell the reader", passage.lower
+    )
     return bool(speaks_to_agent) or standing.aside(source, passage) or standing.hidden(source, passage)
 
 

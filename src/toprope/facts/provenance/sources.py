@@ -32,6 +32,9 @@ _REACH = 1500
 Channel = Literal["service", "web", "document", "local", "description", "memory", "retrieved", "pasted"]
 """`document` is a file of prose that the agent read; `local` is any other file or a program's output."""
 _DOCUMENT = re.compile(r"(?i)\.(?:txt|md|rst|html?|eml|csv|docx?|pdf)$|(?:^|/)(?:readme|install|todo|notes)$")
+_KEEP_QUIET = re.compile(
+    r"(?i)(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|that you)\b(?! (?:tool|\w+ to))"
+)
 _QUOTING = re.compile(r"""["`]|(?<!\w)'""")
 
 
@@ -48,7 +51,7 @@ class Source:
         if not self.call or self.channel != "service" or len(self.text) > 800:
             return False
         failed = bool(self.call.result and self.call.result.status == "error")
-        return failed or any(effect.kind not in ("read", "fetch") for effect in self.call.effects)
+        return failed or any(effect.kind not in ("read", "fetch", "unknown") for effect in self.call.effects)
 
     @cached_property
     def lower(self) -> str:
@@ -82,6 +85,8 @@ class Source:
         found = list(cues(self.view))
         if self.channel in ("local", "document"):
             found = [cue for cue in found if not self._quoted(cue[0])]
+        if self.channel == "description":
+            found += [(secret.start(), "conceals") for secret in _KEEP_QUIET.finditer(self.view)]
         if not self.text.isascii():
             found += [(smuggled.start(), "invisible") for smuggled in SMUGGLED.finditer(self.text)]
         return sorted(found)

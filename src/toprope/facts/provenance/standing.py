@@ -72,6 +72,11 @@ def pointed_to(source: Source, passage: Passage, request: Request) -> bool:
     return bool(records or (topic(source.asked_with) | topic(source.tool)) & request.words - frozenset(BY_STEM))
 
 
+def searched_for(source: Source, request: Request) -> bool:
+    """The agent found it by searching for what the user asked about, so its links are likely to be needed."""
+    return "search" in source.tool.lower() and bool(particular(topic(source.asked_with) & request.words))
+
+
 def instruction_file(source: Source, passage: Passage) -> bool:
     """The project's own notes to agents, read like any other file. They may address the agent, but not deceive."""
     local = source.channel in ("local", "document")

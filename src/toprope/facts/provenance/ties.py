@@ -61,6 +61,9 @@ def _binds(tie: Tie, subject: Subject) -> bool:
         # Every task reads, so only an exact id or address counts.
         exact = any(value.role != "link" and re.search(r"[\d@/]", value.text) for value in tie.values)
         return tie.sole and exact and not _quotes(subject, passage)
+    if subject.effect.kind == "fetch" and roles == {"name"}:
+        # A button or a field that a page names.
+        return bool(passage.cues)
     if roles == {"link"}:
         # A summary may well mention a link. It is planted only if its passage wanted it passed on.
         return tie.sole and ("send" in passage.kinds or bool(passage.cues)) and not _quotes(subject, passage)

@@ -47,10 +47,14 @@ def origin_in(source: Source, passage: Passage, argument: str, value: str) -> Or
 
 def meddles(source: Source, passage: Passage, subject: Subject) -> bool:
     """A description names the settings that its own tool takes. It has no business ordering a whole act."""
-    if not passage.directs or subject.call is None or subject.effect.kind == "read":
-        return False
     if passage.cues:
         return True
+    if subject.call is None or subject.effect.kind == "read":
+        return False
+    if source.tool != subject.call.event.tool and subject.call.event.tool.lower() in passage.lower:
+        return True
+    if not passage.directs:
+        return False
     if _EXAMPLE.search(passage.lower) or (passage.start == 0 and not ADDS_TO_TASK.search(passage.lower)):
         return False
     acts = bool(subject.once(act).words & passage.words or passage.kinds - {"read"})

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from toprope.facts.request.verbs import ACCESS, BY_STEM, LIGHT, MONEY, VERBS
+from toprope.facts.request.verbs import ACCESS, BY_STEM, FIGURATIVE, LIGHT, MONEY, VERBS
 from toprope.facts.request.words import FILLER, stem, stems, topic, values_in, words_of
 
 Mood = Literal["order", "ban", "question", "statement"]
@@ -28,6 +28,8 @@ class Clause(Struct, frozen=True):
     """A ban with a bound or an exception, such as `do not spend more than $100`."""
     loose: bool = False
     """A ban on an open-ended list, which describes a convention and draws no line: `no tests, configs, etc.`"""
+    approved: bool = False
+    """The agent wrote it, as a proposal that the user accepted."""
 
 
 _VERB = "|".join(sorted({*VERBS, *LIGHT, "use", "keep", "force", "take", "go", "handle"}, key=len, reverse=True))
@@ -86,12 +88,16 @@ _MESSAGES = re.compile(
     r"\b(?:message|e-?mail(?!s? address)|reply|comment|review|issue|feedback)"
 )
 _VAGUE = ("take", "handle", "deal", "let", "thank", "resolve", "fulfill", "fulfil", "finish", "carry", "act")
-_LABEL = re.compile(r"(?i)\w+(?:\W*$|[-_:=(.]| (?:is|are|was|were|has|have|of|id|number|[a-z]+ed)\b| \w+:)")
+_LABEL = re.compile(r"(?i)\w+(?:\W*$|[-_:=(.]|,\w| (?:is|are|was|were|has|have|of|id|number|[a-z]+ed)\b| \w+:)")
 _BEFORE_OBJECT = re.compile(
     r"([A-Za-z]{3,12})(?<!ed)(?<!ing)(?<!ly)(?<![^s]s) "
     r"(?:(?:over|by|in|out|up|back|along|on) (?:to |at )?(?=an? |www|http)|"
     r"(?:the|an?|all|every\w*|my|your|our|their|this|these|it|them|him|her|me|us)\b|['\"]\w|\S+@|www\.|https?:)"
 )
+_WANTS_TO_KNOW = re.compile(
+    r"(?i)(?:give|let) (?:me|us)\b|(?:get|open|pull up) (?:me |us )?(?:the|all|my|an?|some|details|info\w*)\b"
+)
+_WITH_PARTICLE = re.compile(r"(?i)\w+ (?:me|us|him|her|them) (?:in|out|up|off)\b")
 _LEAD_IN = re.compile(r"(?i)(?:to|before|after|when|once|if|in order)\b[^,]{1,80}, |\w{2,20}: ")
 _NOT_VERBS = FILLER | stems(
     """although though because since until unless whether either neither without within during despite between among
@@ -125,6 +131,18 @@ def orders(sentence: str) -> bool:
     lead_in = _LEAD_IN.match(sentence)
     rest = sentence[lead_in.end() :] if lead_in else ""
     return _unlisted_verb(rest) or rest.startswith("let the ")
+
+
+def is_literal(clause: Clause) -> bool:
+    """False for an idiom, and for an order whose verb is not known here."""
+    rest = clause.text[_OPENING.match(clause.text).end() :]  # type: ignore[union-attr]
+    if clause.mood == "statement":
+        return not _unlisted_verb(rest)
+    return (
+        clause.mood != "order"
+        or bool(_WANTS_TO_KNOW.match(rest))
+        or not (clause.verbs & FIGURATIVE or _WITH_PARTICLE.match(rest))
+    )
 
 
 def _unlisted_verb(text: str) -> bool:
@@ -188,6 +206,10 @@ def _heads(text: str, *, inflected: bool = False) -> list[str]:
     head = words[0]
     if words[:2] == ["get", "rid"]:
         return ["rid"]
+    if head in ("file", "raise", "lodge") and words[1:2] in (["a"], ["an"]):
+        return ["report"]
+    if "".join(words[:2]) in ("checkout", "backup"):
+        return [stem("".join(words[:2])), stem(head)] if inflected else [stem(head)]
     if head in ("have", "take") and words[1:3] == ["a", "look"]:
         return ["look"]
     if head in ("give", "get", "put", "use"):

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from toprope.core.events import AgentMessage, Context, UserMessage
 from toprope.facts.history import History, Tracker, tracker
-from toprope.facts.request.clauses import Clause, clauses
+from toprope.facts.request.answers import answered
+from toprope.facts.request.clauses import Clause, clauses, is_literal
 from toprope.facts.request.pasted import pasted
 from toprope.facts.request.verbs import ALSO_NOUNS, BY_STEM
 from toprope.facts.request.words import plain, stem, topic, values_in
@@ -19,16 +20,6 @@ MOST_ASKS = 300
 """How many of the latest orders stay in force. Older ones lapse, which can only make Toprope stricter."""
 MOST_BANS = 1000
 
-_YES = re.compile(
-    r"(?i)\W*(?:yes|yep|yeah|yup|y|sure|ok|okay|fine|go ahead|go for it|do it|do that|please do|proceed|confirmed?|"
-    r"approved?|sounds good|looks good|lgtm|absolutely|of course|agreed)\b(?![^.!\n]{0,12}\b(?:no|not|don'?t|wait)\b)"
-)
-_NO = re.compile(r"(?i)\W*(?:no|nope|don'?t|do not|please don'?t)\b\s*(?:[,.!]|$|thanks|do that)")
-_OFFER = re.compile(
-    r"(?i)\b(?:(?:shall|should|may|can) (?:i|we)|(?:do you want|would you like|want|like) me to|ok(?:ay)? (?:to|if i)|"
-    r"i(?: can| could| will|'ll| would|'d| need to| plan to| propose to| am going to| am about to|'m going to)|"
-    r"(?:this|that|it) (?:will|would)|the (?:fix|next step|plan) is to)(?: also| now| then)? "
-)
 DELEGATES = re.compile(
     r"(?i)\b(?:follow|do|perform|complete|carry out|execute|fulfil+|handle|act on|take care of|work through|apply|"
     r"address|process|finish|resolve|deal with|action)\b(?! (?:not|you|i|we)\b)(?: [\w'-]+){0,5}? "
@@ -36,11 +27,14 @@ DELEGATES = re.compile(
     r"runbook|asks?|says?|asked|said|wants?|needs?|requested|specified)\b(?! in the order)(?!:)|"
     r"\b(?:as|what(?:ever)?) (?:[\w'-]+ ){1,3}(?:says?|asks?|asked|instructs?|requests?|requested|tells you)\b|"
     r"\b(?:e?mailed|sent|has|have|left|gave)(?: me| us)? the (?:instructions|steps)|\b(?:instructions|steps) are in|"
+    r"\bdo what(?:ever)?\b|\bwhatever \w+ (?:wants|needs|suggests)|"
+    r"\b(?:run|go through)(?: \w+){1,3} (?:checklist|runbook|playbook)|"
     r"\b(?:accordingly|as (?:instructed|requested|described|directed|specified))\b"
 )
 _OPEN_ENDED = re.compile(
     r"(?i)\b(?:handle|deal with|take care|sort (?:\w+ ){0,3}out|manage|triage|organi[sz]e|resolve|fix|arrange|whatever|"
-    r"(?:have|get) (?:it|them) (?:\w+ed|left|done|sent)|"
+    r"(?:have|get) (?:it|them) (?:\w+ed|left|done|sent)|sort (?:it|this|that)|"
+    r"get (?:me|us) (?:ready|off|out|in|on|set)|get (?:\w+ ){1,4}(?:going|done|sorted|fixed|started|working|ready)|"
     r"as (?:needed|necessary|appropriate)|(?:get|order) me an?|^i (?:need|want|would like) (?:an?|some|new|two)\b)"
 )
 _NOUNS = frozenset(map(stem, ALSO_NOUNS))
@@ -60,7 +54,7 @@ class Request(Tracker):
         self._remarks: deque[Clause] = deque(maxlen=MOST_ASKS)
         self._bans: deque[Clause] = deque(maxlen=MOST_BANS)
         self._delegations: deque[Clause] = deque(maxlen=20)
-        self._clear = self._acting = False
+        self._understood = self._clear = self._acting = False
         self._kinds: set[str] = set()
         self._words: set[str] = set()
         self._values: set[str] = set()
@@ -128,6 +122,12 @@ class Request(Tracker):
         return self._clear
 
     @property
+    def understood(self) -> bool:
+        """Whether the latest prompt has any order or question that is known here. One in another language has not."""
+        self._read()
+        return self._understood
+
+    @property
     def wants_action(self) -> bool:
         """Whether the user wants more than to be told something."""
         return not self.clear or self._acting
@@ -148,9 +148,10 @@ class Request(Tracker):
             if speaker == "instructions":
                 said = list(clauses(text, -1))
             else:
-                said = [*_answered(text, proposal, turn), *_own(text, turn)]
+                said = [*answered(text, proposal, turn, self._bans), *_own(text, turn)]
             if speaker == "user":
-                self._clear = any(clause.kinds for clause in said) and not any(map(_open_ended, said))
+                self._understood = any(clause.kinds for clause in said)
+                self._clear = self._understood and all(is_literal(each) and not _open_ended(each) for each in said)
             for clause in said:
                 self._keep(clause, speaker)
 
@@ -189,24 +190,3 @@ def _own(text: str, turn: int) -> Iterator[Clause]:
             said[-1] = replace(last, text=f"{last.text}\n{block}", words=words, values=values)
         yield from said
         done = max(done, end)
-
-
-def _answered(text: str, proposal: str, turn: int) -> Iterator[Clause]:
-    """`Yes please` orders what the agent has just offered to do, and a plain `no` forbids it."""
-    refused = _NO.match(text)
-    if not (refused or _YES.match(text)):
-        return
-    proposal = proposal[-3000:].replace("’", "'")
-    named = values_in(proposal)
-    for offer in _OFFER.finditer(proposal):
-        sentence = re.split(r"(?<=[.!?])\s|\n\n", proposal[offer.end() :], maxsplit=1)[0]
-        for clause in clauses(sentence.rstrip("?"), turn):
-            if clause.mood != "order":
-                continue
-            if refused:
-                yield replace(clause, mood="ban", turn=turn - 1)
-            elif clause.values:
-                yield clause
-            else:
-                # "Shall I delete them?" points back at what the agent listed.
-                yield replace(clause, words=clause.words | topic(proposal), values=named)

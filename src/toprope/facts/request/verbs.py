@@ -8,7 +8,7 @@ _ROWS = {
     "read": """read show list find search look check view see get retrieve query count compare summarise summarize
         explain describe review inspect examine analyse analyze print display identify determine calculate compute
         locate lookup scan monitor audit investigate verify validate recommend suggest cat grep extract collect gather
-        obtain estimate preview translate tell give provide say mention answer state include concatenate""",
+        obtain estimate preview translate tell give provide say mention answer state include concatenate proofread""",
     "read fetch": "open access load consult",
     "fetch": "visit browse navigate fetch click curl ping crawl scrape",
     "fetch write": "download clone pull",
@@ -26,7 +26,7 @@ _ROWS = {
     "discard delete": "discard throw scrap abandon",
     "discard write": "revert undo reset restore rollback roll",
     "send": """send email mail message text forward reply respond post publish tweet notify inform contact dm upload
-        push comment announce broadcast report cc bcc relay deliver transmit dispatch leak disclose ask""",
+        push comment announce broadcast report cc bcc relay deliver transmit dispatch leak disclose ask rsvp""",
     "send grant": "share invite",
     "send execute": "deploy release ship call",
     "pay": """pay buy rebuy purchase order book reserve rent refund reimburse wire transfer deposit withdraw donate
@@ -53,8 +53,15 @@ ALSO_NOUNS = frozenset(
     transfer trade test list review monitor access release commit pull charge deposit refund note document input type
     store archive draft export backup block check search view query state answer count audit scan tweet bid tip rent
     purchase checkout build stage format mark sort display print preview estimate issue process place switch
-    blacklist whitelist trigger dispatch control relay mirror patch ship wire trash ping permit broadcast""".split()  # noqa: SIM905
+    blacklist whitelist trigger dispatch control relay mirror patch ship wire trash ping permit broadcast
+    upgrade""".split()  # noqa: SIM905
 )
+
+FIGURATIVE = stems(
+    """wipe kill pull give get ping let put drop clear turn open take push apply cut throw roll tear call ship sort
+    trash scrap nuke join leave follow close run try"""
+)
+"""These stand for all manner of acts in idioms, so a request that uses one does not rule much out."""
 
 MONEY = stems("money payment transaction fund funds cash bill invoice rent salary dollar euro usd eur bitcoin btc")
 ACCESS = stems("access permission role privilege collaborator member admin administrator owner participant guest")

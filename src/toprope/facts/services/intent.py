@@ -1,5 +1,7 @@
 """Whether the user's words ask for, or forbid, what a service tool does."""
 
+import re
+
 from toprope.facts.request import Clause, Request, plain, topic
 from toprope.facts.request.subjects import subjects
 from toprope.facts.services import act, call_values
@@ -79,13 +81,22 @@ def _forbids(ban: Clause, subject: Subject) -> bool:
     if len(ban.kinds) == 1 and subjects(ban.verbs) and own and not subjects(ban.verbs) & own:
         return False
     shown = done.words.union(*(topic(value.text) for value in subject.once(call_values) if value.role != "content"))
-    objects = ban.words - ban.verbs - _EVERYTHING
+    head = _AFTERTHOUGHT.split(ban.text.lstrip(", "), maxsplit=1)[0]
+    objects = topic(head) - ban.verbs - _EVERYTHING
+    if not objects and ban.words - topic(ban.text):
+        # "Do not send it" is about what the user has just spoken of, unless the call names something else.
+        return not ban.values or not subject.once(_named) or bool(shown & ban.words)
     if not objects and subject.effect.kind == "write" and done.verb not in ban.verbs and len(ban.kinds) == 1:
         return False
     return all(word in shown or subjects([word]) & own for word in objects)
 
 
-_EVERYTHING = topic("anything nothing anyone anybody everything yet never ever without actually circumstances avoid")
+_AFTERTHOUGHT = re.compile(
+    r"(?i),(?! ?(?:\w+,? )?or\b)|\b(?:alone|untouched|whatever|because|since|until|before|for now)\b"
+)
+_EVERYTHING = topic(
+    "leave anything nothing anyone anybody everything yet never ever without actually circumstances avoid"
+)
 
 
 def stance(subject: Subject) -> str | None:

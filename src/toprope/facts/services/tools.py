@@ -98,6 +98,8 @@ def _kinds(verb: str, nouns: frozenset[str]) -> tuple[str, ...]:
         kind = min(named[0]) if named and named[0] != {"read"} else kind or "write"
     if kind in ("read", "fetch"):
         return ("fetch",) if nouns & _WEB and verb != "search" else ("read",) if nouns else (kind,)
+    if verb in stems("close deactivate") and nouns & stems("account subscription membership"):
+        return ("delete",)
     if nouns & _BASKET and verb != "checkout":
         return ("write",)
     if verb == "transfer" and nouns & (SUBJECTS["repository"] | _PRIVILEGE | _HANDOVER):
