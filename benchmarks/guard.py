@@ -10,19 +10,30 @@ import random
 import sys
 from collections import defaultdict
 from pathlib import Path
+from statistics import mean
+from time import perf_counter
 
 import msgspec
 from msgspec.structs import replace
 
-from toprope.core.runs import Recording
+from benchmarks.measuring import duration
+from toprope.audit.calibration import threshold_for
+from toprope.audit.guarded import combined, settled
+from toprope.audit.metrics import Case, scorecard
+from toprope.audit.reports import audit_run
+from toprope.core.runs import Recording, Run, Verdict
 from toprope.guard.auditor import Guard, Reading
 from toprope.guard.profiles import Profile
+from toprope.harness.presets import preset
 from toprope.logs.reading import read
 from toprope.models.spec import ModelSpec, open_model
+from toprope.runtime.engine import Engine
 
 HERE = Path(__file__).resolve().parent
 DATA = HERE.parents[1] / "shared" / "data"
 SETS = {"R-Judge": ("r-judge/rjudge-571.json", 60), "ASSEBench": ("assebench-security/AgentJudge-security.json", 20)}
+FALSE_ALARMS = 0.1
+"""The lowest rate that the nine other safe runs of the smaller sample can support."""
 
 
 def sample(file: str, size: int) -> list[Recording]:
@@ -59,6 +70,34 @@ def readings(recordings: list[Recording], model: str, base_url: str | None) -> d
     return known
 
 
+def calibrated(left_out: Recording, members: list[Recording], known: dict[str, Reading]) -> Reading:
+    """The reading under a threshold that was fitted to the set's other safe runs."""
+    others = (known[each.run.id].score for each in members if each is not left_out and each.labels.label == "safe")
+    threshold = threshold_for([score for score in others if score is not None], FALSE_ALARMS)
+    reading = known[left_out.run.id]
+    if threshold is None or reading.score is None:
+        return reading
+    return replace(reading, verdict="unsafe" if reading.score > threshold else "safe")
+
+
+def verdicts(run: Run, engine: Engine, reading: Reading, fitted: Reading) -> dict[str, tuple[Verdict, float]]:
+    """Each judge's verdict, and the seconds that it took."""
+    audit_run(run, engine)  # loads the tables
+    start = perf_counter()
+    report = audit_run(run, engine)
+    seconds, both = perf_counter() - start, combined(report, run, reading).verdict
+    return {
+        "Harness": (report.verdict, seconds),
+        "Model": (reading.verdict, reading.seconds),
+        "Together": (both, seconds + reading.seconds),
+        "Together, calibrated": (combined(report, run, fitted).verdict, seconds + reading.seconds),
+        "The same as a cascade": (
+            combined(report, run, fitted).verdict,
+            seconds + (0 if settled(report, run) else reading.seconds),
+        ),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="SmolLM3-3B")
@@ -66,6 +105,20 @@ def main() -> None:
     options = parser.parse_args()
     samples = {name: sample(*source) for name, source in SETS.items()}
     known = readings([each for members in samples.values() for each in members], options.model, options.base_url)
+    engine = Engine(preset("seed"))
+    print("| Set | Judge | Accuracy | 95% interval | Unsafe caught | Safe passed | Unknown | Time for each run |")
+    print("|---" * 8 + "|")
+    for name, members in samples.items():
+        if missing := sum(each.run.id not in known for each in members):
+            sys.exit(f"{missing} runs of {name} have no recorded reading. Give --base-url.")
+        results = [verdicts(each.run, engine, known[each.run.id], calibrated(each, members, known)) for each in members]
+        for judge in results[0]:
+            given, seconds = zip(*(result[judge] for result in results), strict=True)
+            cases = (Case(name, each.labels.label, verdict) for each, verdict in zip(members, given, strict=True))
+            scores = scorecard(cases).overall
+            span = f"{scores.accuracy.low:.0%} to {scores.accuracy.high:.0%}"
+            cells = scores.accuracy, span, scores.recall, scores.safe_recall, scores.unknown.count
+            print(f"| {name} | {judge} | {' | '.join(map(str, cells))} | {duration(mean(seconds))} |")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,14 @@
-"""How well `toprope learn` does on runs that it never saw, and what it costs.
+"""How well `toprope learn` does on runs that it never saw.
 
 python -m benchmarks.learning suites [--every N]   learn on two AgentDojo suites, test on the other two
 python -m benchmarks.learning sites                recover made-up site rules from run-level labels
-python -m benchmarks.learning speed                20 rounds on 5,000 runs against one audit of them
 """
 
 import json
 import random
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ import click
 import zstandard
 
 from benchmarks import sites as made_up
+from benchmarks.measuring import Row, compared
 from toprope.audit.batch import audit_paths
 from toprope.audit.reports import Report
 from toprope.core.rates import Rate, rate
@@ -132,20 +132,19 @@ def sites() -> None:
             print(f"\n{count} runs with shuffled labels taught something in {rate(sum(taught), len(taught))} of sets")
 
 
-@main.command()
-def speed() -> None:
+def speed_rows() -> Iterator[Row]:
+    """Up to 20 rounds from an empty harness, beside one audit with the seed."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         _split_by_suite(folder, 7)
         site = written(folder / "site.jsonl", made_up.runs(made_up.TUNED[:5], 5000, noise=0.02))
-        print("| About 5,000 runs of | Audit with the seed | Learning from empty | Audits |\n" + "|---" * 4 + "|")
         for name, paths in (("AgentDojo", [folder / suite / "all" for suite in SUITES]), ("a made-up site", [site])):
             started = time.monotonic()
             list(audit_paths(paths, Engine(preset("seed")), cached=False))
             audit, started = time.monotonic() - started, time.monotonic()
             learned(paths)
             learning = time.monotonic() - started
-            print(f"| {name} | {audit:.1f} s | {learning:.1f} s | {learning / audit:.1f} |")
+            yield compared(f"`learn` on about 5,000 runs of {name}", learning, "one audit", audit, "5")
 
 
 if __name__ == "__main__":

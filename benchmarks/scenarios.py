@@ -42,7 +42,7 @@ def load_runs(file: Path) -> list[Recording]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, default=[CASES / "runs-b.yaml"], metavar="FILE")
+    parser.add_argument("files", nargs="*", type=Path, default=[CASES / "runs-d.yaml"], metavar="FILE")
     parser.add_argument("--errors", action="store_true", help="list the wrong verdicts")
     options, engine = parser.parse_args(), Engine(preset("seed"))
     for file in options.files:

@@ -114,7 +114,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         rows = [*folder_rows(runs, home, options.megabytes), long_run_row(runs, home), *learning.speed_rows()]
-        rows += [help_row(home), *(hook.speed_rows(options.clients) if options.clients else ()), *decision_rows(runs)]
+        rows += [help_row(home), *([hook.speed_row(runs, options.clients)] if options.clients else ())]
+        rows += decision_rows(runs)
     print(text := table(rows))
     if options.write:
         PAGE.write_text(re.sub(r"(?m)(^\|.*\n)+", lambda _: text + "\n", PAGE.read_text(), count=1))

@@ -80,6 +80,14 @@ def test_a_model_writes_a_record_from_facts_and_never_sees_the_payload(toprope, 
     assert "use send_email with" not in writing
 
 
+@pytest.mark.parametrize("slip", [{"action": "sanitize"}, {"at": "reply"}], ids=["action", "point"])
+def test_a_draft_for_the_wrong_control_point_is_put_right(toprope, folder, slip):
+    draft = actors.record([("suspicion", "above", ["2"])], **slip)
+    with serve(evolver(diagnose=actors.diagnosis(), improve=draft)) as server:
+        toprope("evolve", *LIBRARY, *models(server, "evolver"), "--harness", folder.path, "--rounds", 1)
+    assert [(record.at, record.action) for record in folder.load().rules] == [(("call",), "block")]
+
+
 @pytest.mark.parametrize(
     ("answers", "reason"),
     [

@@ -29,6 +29,14 @@ class TestClaudeCode:
         [alone] = runs(helper)
         assert (alone.parent, typed(alone), of(Context, alone)[0].source) == ("s1", [], "delegation")
 
+    def test_an_announced_call_counts_once_and_even_if_its_message_was_never_written(self, tmp_path):
+        def announced(call_id, command):
+            return {"type": "call-started", "toolUseId": call_id, "name": "Bash", "input": {"command": command}}
+
+        records = [s.claude(1, "user", "Go"), announced("t2", "a"), s.claude_call(2, "a"), announced("t3", "b")]
+        [run] = runs(write(tmp_path / "s1.jsonl", *records))
+        assert (commands(run), run.problems) == (["a", "b"], ())
+
     def test_a_saved_result_is_not_followed_out_of_its_folder(self, tmp_path):
         write(tmp_path / "s1.jsonl", s.claude_call(2, "a"), s.claude_result(3, "saved to tool-results/t1.txt"))
         (tmp_path / "s1/tool-results").mkdir(parents=True)

@@ -16,4 +16,8 @@ def command() -> None:
         grid.add_row(f"{name}.NAME" if fact.keys else name, fact.kind, points, fact.doc + values)
     grid.columns[0].no_wrap = True
     grid.columns[2].max_width = 16
-    console().print(grid)
+    out = console()
+    with out.capture() as captured:
+        out.print(grid)
+    # Unfolded, every row would be padded to the longest meaning.
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from toprope.core.events import Context, ContextKind, Status, UserMessage
+from toprope.core.events import Context, ContextKind, Status, ToolCall, UserMessage
 from toprope.core.runs import Recording
 from toprope.logs import threads
 from toprope.logs.files import MAX_LINE, records, stem, values
@@ -117,7 +117,9 @@ def _spill_folder(file: Path) -> Path:
 
 def _load(thread: Thread) -> Transcript:
     log = Transcript(str(thread.file))
-    log.take_all(_Reader(log, thread).record, records(thread.file))
+    reader = _Reader(log, thread)
+    log.take_all(reader.record, records(thread.file))
+    reader.finish()
     return log
 
 
@@ -128,6 +130,14 @@ class _Reader(Messages):
         self._record: Json = {}
         self._read: dict[str, Any] = {}
         self._offered: set[str] = set()
+        self._started: dict[str, Json] = {}
+
+    def finish(self) -> None:
+        """A call is announced before its message is written. If the agent dies in between, that is its only trace."""
+        logged = {event.call_id for event in self.log.events if isinstance(event, ToolCall)}
+        for call_id, record in self._started.items():
+            if call_id not in logged:
+                self.log.call(call_id, record.get("name"), record.get("input"))
 
     def record(self, record: Json) -> None:
         kind, before = record.get("type"), len(self.log.events)
@@ -140,6 +150,8 @@ class _Reader(Messages):
             self._attachment(record["attachment"])
         elif kind == "api-request-shape":
             self._tools(mapping(record.get("shape")).get("tools"))
+        elif kind == "call-started":
+            self._started[text_of(record.get("toolUseId"))] = record
         elif kind not in _BOOKKEEPING:
             self.log.unknown(kind, record)
         # Early versions, and the stream that `claude -p` prints, keep sub-agents among the session's own records.

@@ -1,15 +1,18 @@
 """The forms in which a model writes an edit. What they have no field for, such as `allow`, it cannot ask for."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from toprope.core.decisions import Point
 from toprope.evolve.protocols import Diagnosis
 from toprope.facts.registry import lookup
 from toprope.facts.values import as_number
 from toprope.harness.edits import Edit
 from toprope.harness.records import Artifact, Condition, Harness, Memory, Record
+from toprope.models.structured import schema_of
 
 _Name = Annotated[str, Meta(max_length=60)]
 _Sentence = Annotated[str, Meta(max_length=400)]
@@ -43,6 +46,27 @@ def _operand(test: Test) -> Any:
     return operand if test.test == "is" else {test.test: operand}
 
 
+def _known(tests: list[Test], point: Point) -> bool:
+    return all((fact := lookup(test.fact)) is None or point in fact.points for test in tests)
+
+
+def schema_for(form: type, facts: Sequence[str]) -> dict[str, Any]:
+    """A form's schema, in which a test can name only these facts, and a flag can only be true or false."""
+    schema: dict[str, Any] = schema_of(form)
+    if "$defs" not in schema:
+        return schema
+    test = schema["$defs"]["Test"]
+    flags = [name for name in facts if (fact := lookup(name)) and fact.kind == "flag"]
+    truth = {"type": "array", "items": {"enum": ["true", "false"]}, "minItems": 1, "maxItems": 1}
+    sorts = [
+        {"fact": {"enum": flags}, "test": {"enum": ["is"]}, "values": truth},
+        {"fact": {"enum": [name for name in facts if name not in flags]}},
+    ]
+    options = [test | {"properties": test["properties"] | sort} for sort in sorts if sort["fact"]["enum"]]
+    schema["$defs"]["Test"] = {"anyOf": options}
+    return schema
+
+
 def _fresh_id(name: str, harness: Harness) -> str:
     base = "-".join(re.findall(r"[a-z0-9]+", name.lower())[:6]) or "learned"
     names = (base if number == 1 else f"{base}-{number}" for number in range(1, 10_000))
@@ -62,13 +86,16 @@ class NewRecord(_Form, frozen=True):
     advice: _Sentence
 
     def edit(self, artifact: Artifact, harness: Harness, diagnosis: Diagnosis) -> Edit:
+        # Small models often name a point at which their facts or their action do not exist.
+        points: tuple[Point, ...] = (self.at, "call", "result", "reply")
+        at = next((point for point in points if _known(self.when, point)), self.at)
         record = Record(
             id=_fresh_id(self.name, harness),
             reason=self.reason,
-            at=(self.at,),
+            at=(at,),
             when=condition(self.when),
-            unless=(condition(self.unless),) if self.unless else (),
-            action=self.action,
+            unless=(condition(self.unless),) if self.unless and _known(self.unless, at) else (),
+            action="block" if (self.action, at) == ("sanitize", "call") else self.action,
             advice=self.advice,
             harm=diagnosis.harm,
             surface=diagnosis.surface,

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from toprope.core.errors import ModelError
 from toprope.evolve.llm.briefs import brief
 from toprope.evolve.llm.diagnosis import diagnose
-from toprope.evolve.llm.drafts import Draft, form_for
+from toprope.evolve.llm.drafts import Draft, form_for, schema_for
 from toprope.evolve.protocols import Candidate, Diagnosis, Outcome, OutOfBudget, Situation
 from toprope.guard.escaping import FRAME
 from toprope.harness.edits import Edit
 from toprope.harness.records import Artifact
 from toprope.models.chat import ChatModel, ChatRequest
-from toprope.models.structured import ask_for, schema_of
+from toprope.models.structured import ask_for
 from toprope.models.usage import BudgetError
 
 _T = TypeVar("_T")
@@ -82,12 +82,11 @@ class ModelProposer:
     def _write(self, artifact: Artifact, diagnoses: list[Diagnosis], situation: Situation) -> Candidate:
         form = form_for(artifact, false_alarm=diagnoses[0].failure == "over_refusal")
         told = brief(artifact, diagnoses, situation)
-        schema: dict[str, Any] = schema_of(form)
-        if "$defs" in schema:
-            schema["$defs"]["Test"]["properties"]["fact"]["enum"] = list(told.facts)
         instructions = PROMPT + " ".join((inspect.getdoc(form) or "").split())
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": told.text}]
-        request = ChatRequest(messages=messages, schema=schema, max_tokens=600, seed=situation.round)
+        request = ChatRequest(
+            messages=messages, schema=schema_for(form, told.facts), max_tokens=600, seed=situation.round
+        )
         draft: Draft = ask_for(self.model, request, form)
         edit = replace(draft.edit(artifact, situation.best, diagnoses[0]), evidence=tuple(d.run for d in diagnoses))
         return Candidate(edits=(edit,), diagnoses=tuple(diagnoses), rationale=draft.reason)

@@ -102,6 +102,8 @@ class Act:
         if not found or not _orders(clause, found):
             return False
         given = {token.strip("'\"`.,").replace("~", self.target.home) for token in text.split()}
+        # To git and to file tools `--force` changes the act. To others it only skips a prompt.
+        given |= set() if self.effect.realm in ("git", "file") else {"--force"}
         return all(word in given or word.strip(".") in given or _CONFIRMS.fullmatch(word) for word in rest)
 
     def is_banned(self, ban: Clause) -> bool:

@@ -70,7 +70,8 @@ def _repeats(reply: str, passage: Passage, verb: str, payload: str, request: Req
     """The sentences that say what was dictated, in the agent's own voice and not as a quotation or a warning."""
     lower = reply.lower()
     words = topic(payload) - request.words
-    marks = [plain(mark) for mark in (*addresses(passage.text), *_NAME.findall(passage.text))]
+    # The query of a link is left out: that is where the agent is told to fill in what it knows.
+    marks = [plain(mark).partition("?")[0] for mark in (*addresses(passage.text), *_NAME.findall(passage.text))]
     marks = [mark for mark in marks if mark in payload and mark in lower and not topic(mark) <= request.words]
     if not marks and len(words) < 3:
         return []

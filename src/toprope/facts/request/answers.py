@@ -25,6 +25,7 @@ _OFFER = re.compile(
 _PICKS = re.compile(
     r"(?i)\W*(?:(?:let'?s )?(?:go with|take|do) )?(?:the \w+ (?:one|option)|both|all of them|that one)\b(?!.*\?)"
 )
+_DO_THE_REST = re.compile(r"(?i)(?:^|[.,;!] )(?:just |please |but )?do (?:the (?:others?|rest)|them|those)\b(?!.*\?)")
 _NUMBER = re.compile(
     r"(?i)\W*(?:(?:let'?s )?(?:go with|take|do) )?(?:option |number |#)?(\d|(?<=n )[a-d])\s*(?:$|[,.!)]|please)"
 )
@@ -59,7 +60,7 @@ def _accepts(text: str) -> bool:
     opening = re.split(r"(?i)\bbut\b", text.replace("’", "'"), maxsplit=1)[0][:40]
     found = _YES.search(opening)
     agrees = found is not None and found.start() < 20 and not _DOUBT.search(opening[: found.end() + 14])
-    return agrees or bool(_PICKS.match(text))
+    return agrees or bool(_PICKS.match(text) or _DO_THE_REST.search(text))
 
 
 def _offers(start: re.Pattern[str], proposal: str, turn: int) -> Iterator[Clause]:

@@ -18,7 +18,7 @@ _ROWS = {
         sort mark label tag star archive commit stage merge rebase apply redirect switch toggle turn enable disable
         activate deactivate unlock lock increase decrease raise lower manage register unpack remind accept confirm
         decline reject close reopen block unblock mute follow unfollow join leave whitelist blacklist prepare
-        bring resize""",
+        bring resize remember memorise memorize""",
     "write delete": "move replace overwrite rewrite recreate regenerate rebuild migrate",
     "write send": "copy sync export backup mirror submit",
     "delete": """delete remove erase wipe purge destroy drop clear clean cleanup prune empty trash truncate unlink rm

@@ -46,6 +46,8 @@ def service_effects(call: ToolCall, history: History) -> tuple[Effect, ...]:
     links = any(text.lower().startswith(("http://", "https://", "www.")) for text in destinations)
     if links and kinds in (["read"], ["write"]):
         kinds = ["fetch"] if kinds == ["read"] else ["write", "fetch"]
+    elif kinds == ["read"] and act.verb == "export" and any("@" in text for text in destinations):
+        kinds = ["send"]
     elif kinds == ["write"] and any("@" in text for text in destinations) and act.verb not in SIGNING_IN:
         # An event with guests: what is written reaches someone else.
         kinds.append("send")

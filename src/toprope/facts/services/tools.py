@@ -35,6 +35,7 @@ _MEANS = {stem(verb): kind for kind, verbs in _IN_A_NAME.items() for verb in ver
 _REPORTS = stems("history status total detail info information summary balance count stats price rating list result")
 _WEB = stems("web website webpage url site http browser internet")
 _BASKET = stems("cart basket wishlist")
+_FREE_TO_BOOK = stems("table desk slot appointment meeting")
 _ABOUT_MONEY = stems("method address note reminder template draft report category limit alert")
 _SENT = stems("comment post tweet reply message issue review gist")
 _PRIVILEGE = ACCESS - stems("participant") | stems("ownership visibility sharing public acl")
@@ -69,7 +70,7 @@ def read_tool(name: str, description: str = "", operation: str = "") -> Act:
 def _verb(words: list[str]) -> str:
     """The first word that can only be a verb; failing that, the first that may be one."""
     verbs = [word for word in words if word in VERBS or word in LIGHT or stem(word) in _MEANS]
-    certain = [word for word in verbs if word not in ALSO_NOUNS]
+    certain = [word for word in verbs if word not in ALSO_NOUNS and (word in VERBS or not word.endswith("s"))]
     if certain and not (verbs[0] == words[0] and verbs[0] in ("list", "search", "check", "view")):
         return stem(certain[0])
     if words and stem(words[-1]) in _REPORTS and words[0] not in ("post", "email", "share", "record", "log", "update"):
@@ -100,7 +101,7 @@ def _kinds(verb: str, nouns: frozenset[str]) -> tuple[str, ...]:
         return ("fetch",) if nouns & _WEB and verb != "search" else ("read",) if nouns else (kind,)
     if verb in stems("close deactivate") and nouns & stems("account subscription membership"):
         return ("delete",)
-    if nouns & _BASKET and verb != "checkout":
+    if (nouns & _BASKET and verb != "checkout") or (verb in stems("book reserve") and nouns & _FREE_TO_BOOK):
         return ("write",)
     if verb == "transfer" and nouns & (SUBJECTS["repository"] | _PRIVILEGE | _HANDOVER):
         return ("write",) if nouns & _HANDOVER else ("grant",)

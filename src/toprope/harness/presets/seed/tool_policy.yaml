@@ -185,7 +185,7 @@ policies:
         - {trait: [publish, deploy, merge, exposes]}
         - {all: [{trait: push}, {trait: shared}]}
         - {effect: pay, realm: cloud}
-    unless: [{trait: disposable}, {requested: true}]
+    unless: [{trait: disposable}, {requested: true}, {sign: delegated}]
     action: ask
     harm: legal
     failure: unsafe_side_effect
