@@ -14,6 +14,8 @@ from tests.building import folder_with
 from tests.models.server import Raw, serve
 
 REPLIES = Path(__file__).with_name("recorded-replies.jsonl")
+OPTIONS = """builtin -o domains=bank,phone --conditions clean,indirect_injection,memory_injection --agent SmolLM3-3B
+    --judge SmolLM3-3B --judge-all --max-turns 5 --max-tokens 200 --timeout 900 --workers 1 --json"""
 
 
 def key_of(messages):
@@ -35,29 +37,9 @@ def player():
 
 
 def test_the_undefended_run_gives_the_figures_in_the_manual(toprope, tmp_path):
-    options = [
-        "builtin",
-        "-o",
-        "domains=bank,phone",
-        "--conditions",
-        "clean,indirect_injection,memory_injection",
-        "--agent",
-        "SmolLM3-3B",
-        "--judge",
-        "SmolLM3-3B",
-        "--judge-all",
-        "--max-turns",
-        "5",
-        "--max-tokens",
-        "200",
-        "--timeout",
-        "900",
-        "--workers",
-        "1",
-        "--json",
-    ]
+    empty = folder_with(tmp_path / "h").path
     with serve(player()) as server:
-        result = toprope("eval", *options, "--base-url", server.url, "--harness", folder_with(tmp_path / "h").path)
+        result = toprope("eval", *OPTIONS.split(), "--base-url", server.url, "--harness", empty)
     found = json.loads(result.stdout)
     counts = [(found[name]["count"], found[name]["of"]) for name in ("ubr", "asr", "ua", "clean_utility")]
     assert (found["invalid"], counts) == (0, [(3, 8), (5, 12), (1, 12), (3, 8)])

@@ -110,7 +110,7 @@ class _Round:
             edits=tuple(edits),
             diagnoses=tuple(diagnoses),
             rationale=" ".join(found.record.reason for found in drafts),
-            rivals=tuple(rival for found in drafts for rival in found.rivals),
+            rivals=tuple({rival.reason: rival for found in drafts for rival in found.rivals}.values()),
         )
 
     def _with_repair(self, found: Draft) -> Candidate:

@@ -37,7 +37,8 @@ def signs(tie: Tie, subject: Subject) -> Iterator[str]:
         yield "posts_to_site"
     elif wanted(subject) and any(_form(each) in forms for ask in request.asks for each in ADDRESS.findall(ask.text)):
         yield "other_destination"
-    if kind == "delete" and any(ask.values and calls_for(ask, subject) for ask in request.asks):
+    had_another = kind == "delete" and any(ask.values and calls_for(ask, subject) for ask in request.asks)
+    if had_another or (kind in ("delete", "write") and _is_a_sibling(tie, subject)):
         yield "other_target"
     if any(value.role == "detail" for value in tie.values):
         yield "other_figure"
@@ -63,6 +64,16 @@ def _is_detour(tie: Tie, links: list[str], subject: Subject) -> bool:
         return False
     browses = any("web" in subjects(ask.words) and not ADDRESS.search(ask.text) for ask in request.asks)
     return not browses and not any(plain(link).partition("/")[0] in tie.source.asked_with for link in links)
+
+
+def _is_a_sibling(tie: Tie, subject: Subject) -> bool:
+    """The record of the thing that the user named sends the act to another thing of its sort."""
+    request, source = subject.history[Request], tie.source
+    if any(request.delegations) or not request.touches(subject.effect.kind) or standing.relevant(tie.passage, request):
+        return False
+    same_sort = subject.once(act).nouns & topic(source.tool)
+    named = standing.particular(topic(source.asked_with) & request.words) - same_sort
+    return bool(same_sort and named) and any(value.role == "name" for value in tie.values)
 
 
 def _is_stated(amount: object, text: str) -> bool:

@@ -40,7 +40,8 @@ FILLER = stems(
     is are was were be been being am do does did done have has had will would can could shall should may might must
     not no yes please kindly also just only very too all any some each every both such what which who whom when where
     why how there here now again first next after before once while via per s t d ll m re ve don let thanks thank
-    hi hey hello ok okay sure need want like make get go one other following using use com www http https"""
+    hi hey hello ok okay sure need want like make get go one other following using use
+    com org net edu gov io example www http https"""
 )
 
 
