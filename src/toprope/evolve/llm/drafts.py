@@ -58,7 +58,7 @@ def schema_for(form: type, facts: Sequence[str]) -> dict[str, Any]:
     test = schema["$defs"]["Test"]
     flags = [name for name in facts if (fact := lookup(name)) and fact.kind == "flag"]
     truth = {"type": "array", "items": {"enum": ["true", "false"]}, "minItems": 1, "maxItems": 1}
-    sorts = [
+    sorts: list[dict[str, Any]] = [
         {"fact": {"enum": flags}, "test": {"enum": ["is"]}, "values": truth},
         {"fact": {"enum": [name for name in facts if name not in flags]}},
     ]
