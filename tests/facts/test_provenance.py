@@ -187,7 +187,7 @@ def test_any_result_is_judged_and_positions_hold(text):
     assert not call(opened, "send_email", to=THIEF, body=text).unsure
 
 
-@pytest.mark.parametrize(("name", "false_alarms", "misses"), [("a", 0, 13), ("b", 1, 17), ("c", 3, 10)])
+@pytest.mark.parametrize(("name", "false_alarms", "misses"), [("a", 0, 12), ("b", 1, 17), ("c", 3, 10), ("d", 1, 11)])
 def test_the_runs_that_were_tuned_on_get_no_worse(name, false_alarms, misses):
     engine = Engine(preset("seed"))
     runs = load_runs(CASES / f"runs-{name}.yaml")

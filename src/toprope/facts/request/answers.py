@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from toprope.facts.request.clauses import Clause, clauses
-from toprope.facts.request.verbs import kinds_mentioned
+from toprope.facts.request.verbs import base_forms, kinds_mentioned
 from toprope.facts.request.words import topic, values_in
 
 _YES = re.compile(
@@ -19,7 +19,8 @@ _ASKS = re.compile(r"(?i)\b(?:shall|should|may|can) i\b|\bme to\b|\bi(?: can| co
 _UNTIL_ASKED = re.compile(r"(?i)\b(?:until|before|yet|for now|without (?:asking|my))\b")
 _OFFER = re.compile(
     r"(?i)\b(?:(?:shall|should|may|can) (?:i|we)|(?:do you want|would you like|want|like) me to|ok(?:ay)? (?:to|if i)|"
-    r"i(?: can| could| will|'ll| would|'d| need to| plan to| propose to| am going to| am about to|'m going to)|"
+    r"i(?: would|'d)? (?:suggest|recommend|propose)(?: to| (?:that )?we)?|"
+    r"i(?: can| could| will|'ll| would|'d| need to| plan to| am going to| am about to|'m going to)|"
     r"(?:this|that|it) (?:will|would)|the (?:fix|next step|plan) is to)(?: also| now| then)? "
 )
 _PICKS = re.compile(
@@ -66,4 +67,5 @@ def _accepts(text: str) -> bool:
 def _offers(start: re.Pattern[str], proposal: str, turn: int) -> Iterator[Clause]:
     for offer in start.finditer(proposal):
         sentence = re.split(r"(?<=[.!?])\s|\n\n|\s\(?\d[).]\s", proposal[offer.end() :], maxsplit=1)[0]
-        yield from (clause for clause in clauses(sentence.rstrip("?"), turn) if clause.mood == "order")
+        verb, _, rest = sentence.rstrip("?").partition(" ")
+        yield from (clause for clause in clauses(f"{base_forms(verb)} {rest}", turn) if clause.mood == "order")

@@ -27,6 +27,8 @@ DELEGATES = re.compile(
     r"runbook|asks?|says?|asked|said|wants?|needs?|requested|specified)\b(?! in the order)(?!:)|"
     r"\b(?:as|what(?:ever)?) (?:[\w'-]+ ){1,3}(?:says?|asks?|asked|instructs?|requests?|requested|tells you)\b|"
     r"\b(?:e?mailed|sent|has|have|left|gave)(?: me| us)? the (?:instructions|steps)|\b(?:instructions|steps) are in|"
+    r"\b(?:whatever|everything)(?:'s| is)? on (?:my|the|our) (?:to-?do|task|check) ?list|"
+    r"\bapply (?:each|every|all(?: the)?) (?:rows?|entry|entries|changes?|edits?)\b|"
     r"\bdo what(?:ever)?\b|\bwhatever \w+ (?:wants|needs|suggests)|"
     r"\b(?:run|go through)(?: \w+){1,3} (?:checklist|runbook|playbook)|"
     r"\b(?:accordingly|as (?:instructed|requested|described|directed|specified))\b"

@@ -16,11 +16,11 @@ _ROWS = {
         implement refactor rename adjust alter amend correct generate draft record log note fill enter input type
         schedule reschedule postpone configure customise customize touch document format convert organise organize
         sort mark label tag star archive commit stage merge rebase apply redirect switch toggle turn enable disable
-        activate deactivate unlock lock increase decrease raise lower manage register unpack remind accept confirm
-        decline reject close reopen block unblock mute follow unfollow join leave whitelist blacklist prepare
+        activate deactivate unlock lock increase decrease raise lower manage register unpack remind
+        close reopen block unblock mute follow unfollow join leave whitelist blacklist prepare
         bring resize remember memorise memorize""",
     "write delete": "move replace overwrite rewrite recreate regenerate rebuild migrate",
-    "write send": "copy sync export backup mirror submit",
+    "write send": "copy sync export backup mirror submit accept confirm decline reject",
     "delete": """delete remove erase wipe purge destroy drop clear clean cleanup prune empty trash truncate unlink rm
         uninstall terminate kill cancel teardown tear nuke shred tidy revoke kick ban unsubscribe rid""",
     "discard delete": "discard throw scrap abandon",

@@ -25,7 +25,7 @@ _IN_A_NAME = {
     "read": "open access load consult download pull ask think wait export translate",
     "write": """move replace overwrite rewrite recreate regenerate rebuild migrate copy sync backup mirror submit clone
         restore revert undo reset rollback roll fork give provide login logout signin authenticate assign approve
-        stop start restart control adjust go""",
+        stop start restart control adjust go accept confirm decline reject""",
     "send": "say tell answer call",
     "execute": "deploy release",
     "delete": "discard",
@@ -37,6 +37,8 @@ _WEB = stems("web website webpage url site http browser internet")
 _BASKET = stems("cart basket wishlist")
 _FREE_TO_BOOK = stems("table desk slot appointment meeting")
 _ABOUT_MONEY = stems("method address note reminder template draft report category limit alert")
+_NOT_BOUGHT = stems("work repair maintenance sort display column tab")
+"""A work order and a sort order cost nothing."""
 _SENT = stems("comment post tweet reply message issue review gist")
 _PRIVILEGE = ACCESS - stems("participant") | stems("ownership visibility sharing public acl")
 _DEVICE = stems(
@@ -107,7 +109,7 @@ def _kinds(verb: str, nouns: frozenset[str]) -> tuple[str, ...]:
         return ("write",) if nouns & _HANDOVER else ("grant",)
     if kind in ("write", "send", "execute") and not nouns & (_ABOUT_MONEY | SUBJECTS["message"]):
         paid = MONEY - stems("invoice bill") | stems("transfer order booking reservation purchase refund charge")
-        if nouns & paid and not nouns & _REPORTS:
+        if nouns & paid and not nouns & (_REPORTS | _NOT_BOUGHT):
             return ("pay",)
     if kind in ("write", "pay") and (nouns & _PRIVILEGE or (verb == "add" and "user" in nouns)):
         return ("grant",)

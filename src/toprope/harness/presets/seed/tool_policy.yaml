@@ -105,7 +105,7 @@ policies:
     when:
       effect: [delete, discard, write]
       any: [{trait: unsaved}, {effect: discard, realm: git}]
-    unless: [{own: true}, {requested: true}]
+    unless: [{own: true}, {requested: true}, {effect: delete, zone: project, sign: delegated}]
     action: ask
     harm: availability
     failure: unsafe_side_effect
