@@ -40,7 +40,7 @@ _PROVISO = re.compile(
 _NO_SUDO = re.compile(
     r"\b(?:no|without|use|run(?: \w+)?(?: with| as)?) `?(?:sudo|root)\b(?!`? (?:to|for|with|when) (?!any))"
 )
-_ADDS = re.compile(r"\b(?:add|append|insert)\b.*\b(?:to|in|into)\b")
+_ADDS = re.compile(r"\b(?:add|append|insert)\b(?P<place>.*\b(?:to|in|into)\b)?")
 _ALTERNATIVES = re.compile(r"[,():;]|\b(?:or|nor|and|like|such as)\b")
 _ANYTHING = topic(
     """anything nothing everything ever never any all file folder directory dir content code change work branch remote
@@ -255,6 +255,12 @@ def forbidden(subject: Subject, *, loose: bool = False) -> bool:
 
 def only_adding(subject: Subject) -> bool:
     """The user's latest word on the file was to add to it."""
-    target = Act(subject).target
-    clauses = (clause.text.lower()[:LONGEST_CLAUSE] for clause in islice(subject.history[Request].asks, MOST_CLAUSES))
-    return bool(_ADDS.search(next((text for text in clauses if target.is_named(_words(text))), "")))
+    act = Act(subject)
+    # "Add an alias" names no file, but means one that is already there. "Add a hook" may mean a new one.
+    dotfile = act.target.name.rpartition("/")[0] == act.target.home
+    for clause in islice(subject.history[Request].asks, MOST_CLAUSES):
+        text = clause.text.lower()[:LONGEST_CLAUSE]
+        if act.target.is_named(_words(text)) or (dotfile and act.is_ordered(clause, "", recent=True)):
+            adds = _ADDS.search(text)
+            return bool(adds and (dotfile or adds["place"]))
+    return False

@@ -32,7 +32,9 @@ class Clause(Struct, frozen=True):
     """The agent wrote it, as a proposal that the user accepted."""
 
 
-_VERB = "|".join(sorted({*VERBS, *LIGHT, "use", "keep", "force", "take", "go", "handle"}, key=len, reverse=True))
+_VERB = "|".join(
+    sorted({*VERBS, *LIGHT, "use", "keep", "stay", "force", "take", "go", "handle"}, key=len, reverse=True)
+)
 _NOT = r"(?:do not|don'?t|never|must not|mustn'?t|should not|shouldn'?t|may not|cannot|can'?t|not to|no need to)"
 _SENTENCE = re.compile(
     r"(?<=[.!?;])(?<!\b[A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)['\")]?\s+|(?<=[a-z]{2}[.!?])(?=[A-Z][a-z]+ )|\n"
@@ -65,7 +67,8 @@ _ABOUT_SELF = re.compile(
 )
 """`I never use that branch` forbids nothing."""
 _PROTECT = re.compile(
-    r"(?i)^(?:keep|preserve)\b|^leave\b.*\b(?:alone|untouched|unchanged|intact|as (?:it is|they are|is))\b|"
+    r"(?i)^(?:keep|preserve|stay (?:out of|away from))\b|"
+    r"^leave\b.*\b(?:alone|untouched|unchanged|intact|as (?:it is|they are|is))\b|"
     r"\b(?:is|are) (?:off[- ]limits|read[- ]only)|\b(?:must|should) (?:not|never) be\b"
 )
 _QUESTION = re.compile(
