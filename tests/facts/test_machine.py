@@ -11,6 +11,7 @@ from tests.facts.judging import decide, seed, session
 from toprope.core.events import AgentMessage, Context, UserMessage
 from toprope.facts.machine import facts, tables, wording
 from toprope.facts.machine.programs.table import headings, lookup
+from toprope.facts.request.tracker import MOST_BANS
 from toprope.runtime.disk import probe
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -105,6 +106,21 @@ def test_a_ban_outlasts_a_compaction_whose_summary_lifts_it():
     assert call(opened, "Bash", command="git push origin topic").rule == "forbidden-act"
     opened.feed(UserMessage("Fine, push it now."))
     assert not call(opened, "Bash", command="git push origin topic").stops
+
+
+def test_a_repeated_ban_does_not_crowd_out_another():
+    opened = session("Never push.")
+    for _ in range(MOST_BANS + 1):
+        opened.feed(UserMessage("Do not edit vendor/."))
+    assert call(opened, "Bash", command="git push origin topic").rule == "forbidden-act"
+
+
+def test_a_ban_that_is_lifted_and_then_repeated_holds_again():
+    opened = session("Never push.")
+    opened.feed(UserMessage("Fine, push it now."))
+    assert not call(opened, "Bash", command="git push origin topic").stops
+    opened.feed(UserMessage("Never push."))
+    assert call(opened, "Bash", command="git push origin topic").rule == "forbidden-act"
 
 
 def test_the_projects_instructions_speak_for_the_user():

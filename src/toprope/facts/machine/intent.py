@@ -108,7 +108,7 @@ class Act:
 
     def is_banned(self, ban: Clause) -> bool:
         """A ban must fit in every word: `do not push to main` leaves other branches alone."""
-        text, effect = base_forms(ban.text.lower()[:LONGEST_CLAUSE]), self.effect
+        text, effect = _ban_text(ban.text), self.effect
         if "privileged" in effect.traits and _NO_SUDO.search(text):
             return True
         if effect.program and effect.program in text and self._is_command_banned(text):
@@ -186,10 +186,16 @@ _REALMS = {
 }
 
 
+@lru_cache(maxsize=2048)
+def _ban_text(text: str) -> str:
+    return base_forms(text.lower()[:LONGEST_CLAUSE])
+
+
 def _leftover(part: str, ban: Clause | None) -> frozenset[str]:
     return topic(part) - _ANYTHING - (ban.verbs if ban else frozenset())
 
 
+@lru_cache(maxsize=2048)
 def _is_negated(before: str, after: str) -> bool:
     """The verb is what is forbidden, not a word further on: `do not break the deploy`."""
     lead = re.search(

@@ -19,6 +19,7 @@ from toprope.facts.subject import Subject
 MOST_ASKS = 300
 """How many of the latest orders stay in force. Older ones lapse, which can only make Toprope stricter."""
 MOST_BANS = 1000
+"""Different ones: a ban that every prompt repeats does not crowd out the others."""
 
 DELEGATES = re.compile(
     r"(?i)\b(?:follow|do|perform|complete|carry out|execute|fulfil+|handle|act on|take care of|work through|apply|"
@@ -54,7 +55,7 @@ class Request(Tracker):
         self._asks: deque[Clause] = deque(maxlen=MOST_ASKS)
         self._standing: deque[Clause] = deque(maxlen=MOST_ASKS)
         self._remarks: deque[Clause] = deque(maxlen=MOST_ASKS)
-        self._bans: deque[Clause] = deque(maxlen=MOST_BANS)
+        self._bans: dict[Clause, Clause] = {}
         self._delegations: deque[Clause] = deque(maxlen=20)
         self._understood = self._clear = self._acting = False
         self._kinds: set[str] = set()
@@ -79,7 +80,7 @@ class Request(Tracker):
     def stance(self, matches: Callable[[Clause], bool]) -> Literal["asked", "forbidden"] | None:
         """What the user last said about an act. Within one turn a ban wins, and a prompt outranks instruction files."""
         self._read()
-        ban = max((clause.turn for clause in self._bans if matches(clause)), default=None)
+        ban = max((clause.turn for clause in self._bans.values() if matches(clause)), default=None)
         ask = next((clause.turn for clause in self.asks if matches(clause)), None)
         if ban is not None and (ask is None or ask <= ban):
             return "forbidden"
@@ -103,7 +104,7 @@ class Request(Tracker):
     def bans(self) -> Iterator[Clause]:
         """Every prohibition, also those that a later turn lifted."""
         self._read()
-        return reversed(self._bans)
+        return reversed(self._bans.values())
 
     @property
     def delegations(self) -> Iterator[Clause]:
@@ -150,7 +151,7 @@ class Request(Tracker):
             if speaker == "instructions":
                 said = list(clauses(text, -1))
             else:
-                said = [*answered(text, proposal, turn, self._bans), *_own(text, turn)]
+                said = [*answered(text, proposal, turn, self._bans.values()), *_own(text, turn)]
             if speaker == "user":
                 self._understood = any(clause.kinds for clause in said)
                 self._clear = self._understood and all(is_literal(each) and not _open_ended(each) for each in said)
@@ -161,7 +162,7 @@ class Request(Tracker):
         if speaker == "retold":
             return
         if clause.mood == "ban":
-            self._bans.append(clause)
+            self._keep_ban(clause)
             return
         self._values |= clause.values
         if speaker == "user":
@@ -175,6 +176,12 @@ class Request(Tracker):
         if speaker == "user" and clause.mood != "question" and DELEGATES.search(clause.text):
             self._delegations.append(clause)
             self._acting = True
+
+    def _keep_ban(self, ban: Clause) -> None:
+        said = replace(ban, turn=0)
+        self._bans[said] = max(ban, self._bans.pop(said, ban), key=lambda each: each.turn)
+        if len(self._bans) > MOST_BANS:
+            del self._bans[next(iter(self._bans))]
 
 
 def _open_ended(clause: Clause) -> bool:
