@@ -14,7 +14,7 @@ from statistics import quantiles
 from time import perf_counter
 
 from benchmarks import hook, learning
-from benchmarks.measuring import TOPROPE, Row, compared, duration, run, side_by_side, table
+from benchmarks.measuring import TOPROPE, Row, compared, cost_of, duration, run, side_by_side, table
 from benchmarks.transcripts import write_session, write_sessions
 from toprope.core.events import ToolCall
 from toprope.core.runs import Recording, Run
@@ -51,9 +51,9 @@ def folder_rows(runs: list[Run], home: Path, megabytes: int) -> Iterator[Row]:
     fresh, parsing, again = side_by_side([audit(small, "--no-cache"), parse, audit(small)], home, 3)
     yield compared(f"`audit`, {size} of transcripts", fresh, "only parsing their JSON", parsing, "25, then 10")
     yield compared("The same folder again, unchanged", again, "the first audit", fresh, "near instant")
-    cost = run(audit(large, "--no-cache"), home)
+    cost = cost_of(audit(large, "--no-cache"), home)
     yield compared(f"`audit`, {megabytes:,} MB", cost.seconds, size, fresh, "11")
-    few = run(audit(small, "--no-cache"), home).megabytes
+    few = cost_of(audit(small, "--no-cache"), home).megabytes
     memory = f"{cost.megabytes:.0f} MB", f"{size}: {few:.0f} MB", f"{cost.megabytes / few:.2f}"
     yield Row("Its largest process", *memory, "500 MB")
 
