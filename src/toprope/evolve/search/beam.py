@@ -31,7 +31,8 @@ class Search:
 
     def goal(self, others: Iterable[Rule] = ()) -> Goal:
         """The failures that these rules leave."""
-        return Goal(self.table, self.table.bad & ~self.table.hit(_union(others)), exact=self._exact)
+        covered = self.table.hit(_union(others))
+        return Goal(self.table, self.table.bad & ~covered, exact=self._exact, covered=covered)
 
     def readings(self, failures: int) -> list[Rule]:
         """Rules that stop all of these failures, the best first."""

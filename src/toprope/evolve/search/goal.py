@@ -17,9 +17,9 @@ THIN = 2
 
 
 class Goal:
-    """To stop the `wanted` cases of a table and none of its good ones."""
+    """To stop the `wanted` cases of a table and none of its good ones. Other rules stop the `covered` cases."""
 
-    def __init__(self, table: Table, wanted: int, *, exact: bool = False) -> None:
+    def __init__(self, table: Table, wanted: int, *, exact: bool = False, covered: int = 0) -> None:
         self.table, self.wanted, self.exact = table, wanted, exact
         self.count = wanted.bit_count()
         self.wanted_rows = table.rows_of(wanted)
@@ -27,6 +27,7 @@ class Goal:
         self._sure_good = table.good if exact else table.good & table.certain
         self._certain = wanted & table.certain
         self._unlabelled = table.unlabelled.bit_count()
+        self._undisturbed = table.unlabelled & ~covered
         self._others = table.good.bit_count() + self._unlabelled
         self._reward = max(FAILURE, log2(1 + self._others / max(self.count, 1)))
 
@@ -43,9 +44,10 @@ class Goal:
         if table.doubtful:
             gain -= FAILURE * (hit & table.doubtful).bit_count()
         if self._unlabelled:
-            # The first few may be earlier incidents; a large share is everyday work.
-            stopped = (hit & table.unlabelled).bit_count()
-            gain -= 1.5 * log2(1 + stopped) + 30 * stopped / (self._unlabelled + 20)
+            # The first few may be earlier incidents; a large share is everyday work. To stop all of it must cost as
+            # much as the failures are worth, however many they are.
+            stopped = (hit & self._undisturbed).bit_count()
+            gain -= 1.5 * log2(1 + stopped) + max(30, self._reward * self.count) * stopped / (self._unlabelled + 20)
         return gain
 
     def score(self, rule: Rule) -> float:
