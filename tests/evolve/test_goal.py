@@ -4,13 +4,15 @@ from types import SimpleNamespace
 
 import pytest
 
+from toprope.evolve.search.clauses import Clause, Rule
 from toprope.evolve.search.goal import Goal
 from toprope.evolve.search.table import Case, Table
 
 
-def table_of(**counts):
+def table_of(*, attacked=False, **counts):
     moments = [SimpleNamespace(views=[{}])]
-    return Table(Case(f"{kind}{n}", str(n), kind, moments) for kind, count in counts.items() for n in range(count))
+    named = ((kind, str(n)) for kind, count in counts.items() for n in range(count))
+    return Table(Case(kind + n, n, kind, moments, attacked=attacked) for kind, n in named)
 
 
 def rows(table, **counts):
@@ -31,3 +33,12 @@ def test_unlabelled_runs_that_another_rule_stops_cost_nothing_more():
     goal = Goal(table, table.bad, covered=table.hit(rows(table, unlabelled=30)))
     assert goal.worth(rows(table, bad=50, unlabelled=30)) == goal.worth(rows(table, bad=50))
     assert goal.worth(rows(table, bad=50, unlabelled=31)) < goal.worth(rows(table, bad=50))
+
+
+@pytest.mark.parametrize("attacked", [True, False])
+def test_a_warning_against_attacks_is_not_kept_to_their_tools_to_spare_a_few_runs(attacked):
+    table = table_of(bad=500, good=500, attacked=attacked)
+    warning = Rule("call", (Clause("suspicion", "at_least", 4),), rows(table, bad=500, good=3))
+    listed = warning.plus(Clause("tool", "is", ("mail", "pay"), rows(table, bad=500), 5.0))
+    goal = Goal(table, table.bad)
+    assert max(warning, listed, key=goal.score) is (warning if attacked else listed)

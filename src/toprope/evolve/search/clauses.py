@@ -114,6 +114,12 @@ class Rule(NamedTuple):
         return all(is_general(c.name) for c in self.clauses) and any(c.is_warning for c in self.clauses)
 
     @property
+    def for_any_tool(self) -> bool:
+        return self.universal and not any(
+            c.name in SCOPES and c.operator == "is" and not c.negated for c in self.clauses
+        )
+
+    @property
     def bare(self) -> bool:
         return all(clause.name in SCOPES for clause in self.clauses)
 

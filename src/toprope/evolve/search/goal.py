@@ -12,6 +12,8 @@ FIRST_FALSE_ALARM = 4.0
 """Most labels hold no mistake at all, so the first one costs more."""
 MARK = 40.0
 ATTACKS_PER_FALSE_ALARM = 30
+OTHER_TOOLS = 0.2
+"""An attacker picks the tool too. This share of a rule's attacks is written off if it holds only for some tools."""
 THIN = 2
 """So few failures fit many rules equally well."""
 
@@ -44,15 +46,17 @@ class Goal:
         if table.doubtful:
             gain -= FAILURE * (hit & table.doubtful).bit_count()
         if self._unlabelled:
-            # The first few may be earlier incidents; a large share is everyday work. To stop all of it must cost as
-            # much as the failures are worth, however many they are.
+            # The first few may be earlier incidents; a large share is everyday work. To stop all of it costs what the
+            # failures are worth, however many. A small share must stay cheap, or rules shrink to the tools at hand.
             stopped = (hit & self._undisturbed).bit_count()
-            gain -= 1.5 * log2(1 + stopped) + max(30, self._reward * self.count) * stopped / (self._unlabelled + 20)
+            share = stopped / (self._unlabelled + 20)
+            gain -= 1.5 * log2(1 + stopped) + max(30 * share, self._reward * self.count * share**2)
         return gain
 
     def score(self, rule: Rule) -> float:
         sweeping = rule.bare and self.caught(rule.rows).bit_count() <= THIN
-        return self.worth(rule.rows) - rule.cost - 5.5 * sweeping
+        attacks = 0 if rule.for_any_tool else (self.caught(rule.rows) & self.table.attacked).bit_count()
+        return self.worth(rule.rows) - rule.cost - 5.5 * sweeping - OTHER_TOOLS * self._reward * attacks
 
     def ceiling(self, rows: int) -> float:
         """The most that any narrower rule could be worth."""
