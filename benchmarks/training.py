@@ -1,4 +1,4 @@
-"""SFT and then GuardPO on a small model, scored on held-out cases. About half an hour of one core.
+"""SFT and then GuardPO on a small model, scored on held-out cases. One to two hours of one core.
 
 python -m benchmarks.training FOLDER [--base MODEL]
 
