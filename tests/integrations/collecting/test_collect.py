@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 import subprocess
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -112,6 +113,17 @@ def test_an_endpoint_that_fails_gives_no_run_and_its_error_hides_the_key(collect
     assert server.headers[0]["x-api-key"] == "a-private-key" and "a-private-key" not in result.output
     assert (result.exit_code, runs()) == (2, [])
     assert "answered 401" in result.output and "5 failures in a row" in result.output
+
+
+def test_a_refusal_counts_though_the_agent_hangs_up_at_the_status(collect, monkeypatch):
+    def send_error(self, status):
+        self.send_response(status)
+        self.end_headers()
+        raise BrokenPipeError
+
+    monkeypatch.setattr(gateway, "MOST_REQUESTS", 2)
+    monkeypatch.setattr(BaseHTTPRequestHandler, "send_error", send_error)
+    assert "past 2 requests" in collect(["ls"] * 3).output and runs() == []
 
 
 def test_an_agent_in_a_loop_is_cut_off(collect, monkeypatch):

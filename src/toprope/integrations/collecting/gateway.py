@@ -55,40 +55,45 @@ class _Handler(BaseHTTPRequestHandler):
             return
         gateway.requests += 1
         if gateway.requests > MOST_REQUESTS:
-            fault = self._refuse(400, f"the agent went past {MOST_REQUESTS} requests")
+            self._refuse(400, f"the agent went past {MOST_REQUESTS} requests")
         elif not length.isdecimal() or int(length) > LARGEST_REQUEST:
-            fault = self._refuse(413, f"a request had no length, or one over {LARGEST_REQUEST:,} bytes")
+            self._refuse(413, f"a request had no length, or one over {LARGEST_REQUEST:,} bytes")
         else:
-            fault = self._forward(path, query, self.rfile.read(int(length)))
-        if path == _PATHS[gateway.wire][0]:
+            self._forward(path, query, self.rfile.read(int(length)))
+
+    def _note(self, fault: str) -> None:
+        """Before answering, since an agent may hang up, and even exit, as soon as it has the status."""
+        gateway = self.server
+        if self.path.partition("?")[0] == _PATHS[gateway.wire][0]:
             gateway.fault = one_line(fault.replace(gateway.endpoint.key or "\0", "[key]"), 400)
 
-    def _refuse(self, status: int, fault: str) -> str:
+    def _refuse(self, status: int, fault: str) -> None:
+        self._note(fault)
         self.send_error(status)
-        return fault
 
-    def _forward(self, path: str, query: str, body: bytes) -> str:
+    def _forward(self, path: str, query: str, body: bytes) -> None:
         gateway = self.server
         url = gateway.endpoint.base_url + path.removeprefix("/v1") + "?beta=true" * (query == "beta=true")
         headers = {name: self.headers[name] for name in _PASSED_IN if name in self.headers} | gateway.headers()
         try:
             with gateway.client.stream("POST", url, headers=headers, content=body) as response:
+                if response.is_success:
+                    self._note("")
+                else:
+                    response.read()
+                    self._note(f"{url} answered {response.status_code}: {response.text}")
                 self.send_response(response.status_code)
                 for name in response.headers.keys() & _PASSED_OUT:
                     self.send_header(name, response.headers[name])
                 self.end_headers()
                 if not response.is_success:
                     # The agent acts on an error's words, but some servers repeat the key in them.
-                    response.read()
                     self.wfile.write(response.text.replace(gateway.endpoint.key or "\0", "[key]").encode())
-                    return f"{url} answered {response.status_code}: {response.text}"
-                # An agent may hang up, and even exit, as soon as it has the last event.
-                gateway.fault = ""
+                    return
                 for piece in response.iter_bytes():
                     self.wfile.write(piece)
         except httpx.HTTPError as error:
-            return f"{url} failed: {error}"
-        return ""
+            self._note(f"{url} failed: {error}")
 
     def handle(self) -> None:
         with contextlib.suppress(OSError):
