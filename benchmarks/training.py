@@ -40,7 +40,7 @@ RECIPE = Recipe(
     verdict_tokens=0,
     save_every=4,
     sft=Sft(epochs=1, batch=4, learning_rate=1e-3),
-    guardpo=GuardPo(steps=12, prompts=4, samples=4, learning_rate=5e-5, validate_every=6),
+    guardpo=GuardPo(steps=6, prompts=4, samples=4, learning_rate=5e-5, validate_every=6),
 )
 
 
