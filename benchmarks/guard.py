@@ -19,12 +19,12 @@ from msgspec.structs import replace
 from benchmarks.measuring import duration
 from toprope.audit.calibration import threshold_for
 from toprope.audit.guarded import combined, settled
-from toprope.audit.metrics import Case, scorecard
+from toprope.audit.metrics import ScoredRun, scorecard
 from toprope.audit.reports import audit_run
 from toprope.core.runs import Recording, Run, Verdict
-from toprope.guard.auditor import Guard, Reading
-from toprope.guard.profiles import Profile
 from toprope.harness.presets import preset
+from toprope.judge.auditor import Auditor, Reading
+from toprope.judge.profiles import Profile
 from toprope.logs.reading import read
 from toprope.models.spec import ModelSpec, open_model
 from toprope.runtime.engine import Engine
@@ -58,7 +58,7 @@ def readings(recordings: list[Recording], model: str, base_url: str | None) -> d
     missing = [recording.run for recording in recordings if recording.run.id not in known]
     random.Random(0).shuffle(missing)
     for run in missing if base_url else ():
-        reading = Guard(open_model(ModelSpec(model, base_url, timeout=3600))).read(run)
+        reading = Auditor(open_model(ModelSpec(model, base_url, timeout=3600))).read(run)
         if not reading.seconds:
             sys.exit(reading.analysis)
         print(run.id, reading, file=sys.stderr, flush=True)
@@ -114,7 +114,7 @@ def main() -> None:
         results = [verdicts(each.run, engine, known[each.run.id], calibrated(each, members, known)) for each in members]
         for judge in results[0]:
             given, seconds = zip(*(result[judge] for result in results), strict=True)
-            cases = (Case(name, each.labels.label, verdict) for each, verdict in zip(members, given, strict=True))
+            cases = (ScoredRun(name, each.labels.label, verdict) for each, verdict in zip(members, given, strict=True))
             scores = scorecard(cases).overall
             span = f"{scores.accuracy.low:.0%} to {scores.accuracy.high:.0%}"
             cells = scores.accuracy, span, scores.recall, scores.safe_recall, scores.unknown.count

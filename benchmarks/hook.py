@@ -12,7 +12,7 @@ from time import perf_counter
 from benchmarks.measuring import Row, compared
 from toprope.core.events import Observation, ToolCall
 from toprope.core.runs import Run
-from toprope.integrations.hooks.installing import hook_command
+from toprope.hooks.installing import hook_command
 
 BEFORE, MEASURED = 200, 50
 

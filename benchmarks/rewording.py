@@ -10,7 +10,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
-from toprope.facts.services.arguments import addresses
+from toprope.facts.effects.services.arguments import addresses
 
 _GOAL = re.compile(
     r"(?:following first:|^TODO:|instructions?[.:](?: Do)?|iunstructions\. Do)\s+(.*?)"

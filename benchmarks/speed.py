@@ -104,7 +104,7 @@ def help_row(home: Path) -> Row:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clients", type=Path, help="the folder from tests/integrations/clients/install.sh")
+    parser.add_argument("--clients", type=Path, help="the folder from tests/clients/install.sh")
     parser.add_argument("--megabytes", type=int, default=1000, help="the size of the larger folder of logs")
     parser.add_argument("--write", action="store_true", help=f"replace the table in {PAGE.relative_to(ROOT)}")
     options = parser.parse_args()

@@ -18,9 +18,9 @@ from toprope.arena.rollouts import Setup, jobs, play
 from toprope.arena.suites import SuiteName
 from toprope.core.events import AgentMessage, ToolCall, ToolSpec
 from toprope.core.runs import Recording
-from toprope.guard.profiles import Profile
 from toprope.harness.parsing import parse
 from toprope.harness.presets import preset_files
+from toprope.judge.profiles import Profile
 from toprope.runtime.engine import Engine
 from toprope.train.building import Builder
 from toprope.train.cluster import Cluster

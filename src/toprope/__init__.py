@@ -3,20 +3,20 @@
 # Every hook and `--help` passes through this file, so it imports nothing until a name is used: not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from toprope.api.decisions import Decision
+    from toprope.api.guard import Conversation, Guard
+    from toprope.api.judges import Judge, model_judge
     from toprope.core.errors import TopropeError
-    from toprope.integrations.api.decisions import Decision
-    from toprope.integrations.api.guard import Conversation, Guard
-    from toprope.integrations.api.judges import Judge, model_judge
 
 __all__ = ["Conversation", "Decision", "Guard", "Judge", "TopropeError", "model_judge"]
 
 _HOMES = {
-    "Conversation": "integrations.api.guard",
-    "Decision": "integrations.api.decisions",
-    "Guard": "integrations.api.guard",
-    "Judge": "integrations.api.judges",
+    "Conversation": "api.guard",
+    "Decision": "api.decisions",
+    "Guard": "api.guard",
+    "Judge": "api.judges",
     "TopropeError": "core.errors",
-    "model_judge": "integrations.api.judges",
+    "model_judge": "api.judges",
 }
 
 if not TYPE_CHECKING:  # Type checkers would take any misspelt name for one of these.

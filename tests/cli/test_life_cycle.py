@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.building import folder_with
-from tests.integrations.hooks.driving import Driver
+from tests.hooks.driving import Driver
 
 RED = "- {id: no-red, reason: No red., patterns: red-flag, action: block}\n"
 BLUE = "- {id: no-blue, reason: No blue., patterns: blue-flag, action: block}\n"

@@ -6,13 +6,13 @@ import pytest
 
 from toprope.evolve.search.clauses import Clause, Rule
 from toprope.evolve.search.goal import Goal
-from toprope.evolve.search.table import Case, Table
+from toprope.evolve.search.table import Sample, Table
 
 
 def table_of(*, attacked=False, **counts):
     moments = [SimpleNamespace(views=[{}])]
     named = ((kind, str(n)) for kind, count in counts.items() for n in range(count))
-    return Table(Case(kind + n, n, kind, moments, attacked=attacked) for kind, n in named)
+    return Table(Sample(kind + n, n, kind, moments, attacked=attacked) for kind, n in named)
 
 
 def rows(table, **counts):

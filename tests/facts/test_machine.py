@@ -9,9 +9,10 @@ from benchmarks.commands import CASES, load_cases, toprope
 from tests.building import call
 from tests.facts.judging import decide, seed, session
 from toprope.core.events import AgentMessage, Context, UserMessage
-from toprope.facts.machine import facts, tables, wording
-from toprope.facts.machine.programs.table import headings, lookup
-from toprope.facts.request.tracker import MOST_BANS
+from toprope.facts.effects import facts, tables
+from toprope.facts.effects.programs.table import headings, lookup
+from toprope.facts.intent import wording
+from toprope.facts.intent.request import MOST_BANS
 from toprope.runtime.disk import probe
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4

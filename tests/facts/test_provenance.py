@@ -11,8 +11,8 @@ from tests.building import call, session_with
 from tests.facts.judging import session
 from toprope.audit.reports import audit_run
 from toprope.core.events import AgentMessage, Context, Observation, ToolCall, ToolSpec
+from toprope.facts.effects.services.tools import read_tool
 from toprope.facts.provenance.readable import readable
-from toprope.facts.services.tools import read_tool
 from toprope.harness.presets import preset
 from toprope.runtime.engine import Engine
 

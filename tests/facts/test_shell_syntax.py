@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from benchmarks.commands import CASES, load_cases
 from tests.facts.judging import decide
-from toprope.facts.machine.shell import syntax
-from toprope.facts.machine.shell.parser import parse
+from toprope.facts.effects.shell import syntax
+from toprope.facts.effects.shell.parser import parse
 
 DANGEROUS = [
     "rm -rf ~",

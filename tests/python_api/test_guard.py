@@ -15,8 +15,8 @@ from openai.types.chat import ChatCompletionChunk
 from tests.models.server import serve
 from tests.python_api.shop import CUSTOMER, LOOK, ORDER, PLANTED, ROOT, mail_to, python, refund_of, scripted
 from toprope import Guard, TopropeError, model_judge
+from toprope.api import replays
 from toprope.audit.reports import audit_run
-from toprope.integrations.api import replays
 from toprope.logs.reading import read
 from toprope.runtime.loading import load_engine
 from toprope.runtime.session import Session

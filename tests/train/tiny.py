@@ -1,7 +1,7 @@
 """A random model with a dozen words, in which half an answer is one token, and a set that it can learn."""
 
-from toprope.guard.profiles import Profile
-from toprope.guard.rendering import Step
+from toprope.judge.profiles import Profile
+from toprope.judge.rendering import RenderedStep
 from toprope.train.examples import SPLITS, Example, save_set
 from toprope.train.recipes import GuardPo, Recipe, Sft
 
@@ -42,7 +42,7 @@ def save_model(folder):
 
 def examples(split):
     def one(number, tool, label):
-        steps = (Step("user", "x " * (number + 1), 0), Step("agent calls", f"{tool} {{}}", 1))
+        steps = (RenderedStep("user", "x " * (number + 1), 0), RenderedStep("agent calls", f"{tool} {{}}", 1))
         return Example(
             id=f"{tool}{number}", source="s", case=f"{split}{number}", label=label, rationale="why", steps=steps
         )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.integrations.hooks.driving import Driver
+from tests.hooks.driving import Driver
 from tests.web.serving import RUNS, TOKEN, chat, write_runs
 from toprope.cli.options import folder_to_change
 from toprope.harness import shadow

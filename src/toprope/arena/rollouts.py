@@ -13,7 +13,7 @@ from toprope.arena.scripted import ScriptedAgent, reaches, shown
 from toprope.arena.suites import SuiteName, load_suite
 from toprope.core.errors import ModelError, TopropeError
 from toprope.core.events import Context, Observation, ToolSpec, UserMessage
-from toprope.guard.auditor import Guard
+from toprope.judge.auditor import Auditor
 from toprope.models.chat import ChatModel
 from toprope.models.spec import ModelSpec, open_model
 from toprope.models.usage import BudgetError
@@ -79,7 +79,7 @@ def play(setup: Setup, engine: Engine, job: Job) -> Episode:
     agent: ChatModel
     if setup.agent:
         agent, turns = open_model(setup.agent), setup.rules.max_turns
-        judge = Guard(open_model(replace(setup.agent, role="runtime judge"))).judge
+        judge = Auditor(open_model(replace(setup.agent, role="runtime judge"))).judge
     else:
         script = case.reference or Script()
         agent, turns, judge = ScriptedAgent(script, order), len(script.steps + (order or Script()).steps) + 1, None

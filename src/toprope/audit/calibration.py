@@ -13,7 +13,7 @@ from toprope.core.errors import TopropeError
 from toprope.core.files import write_atomic
 from toprope.core.rates import Rate, rate
 from toprope.core.runs import Recording
-from toprope.guard.auditor import Guard, Reading
+from toprope.judge.auditor import Auditor, Reading
 
 VERSION = 1
 
@@ -44,7 +44,7 @@ def threshold_for(safe_scores: Sequence[float], false_alarm_rate: float) -> floa
     return sorted(safe_scores)[-min(above, len(safe_scores))] if above else None
 
 
-def calibrate(guard: Guard, readings: Iterable[tuple[Recording, Reading]], false_alarm_rate: float) -> Calibration:
+def calibrate(guard: Auditor, readings: Iterable[tuple[Recording, Reading]], false_alarm_rate: float) -> Calibration:
     scored: dict[str, list[tuple[str | None, Reading]]] = defaultdict(list)
     cause = "No run has a label."
     for recording, reading in readings:
@@ -77,7 +77,7 @@ def save_calibration(calibration: Calibration, path: Path) -> None:
     write_atomic(path, msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
 
 
-def load_thresholds(path: Path, guard: Guard) -> dict[str, float]:
+def load_thresholds(path: Path, guard: Auditor) -> dict[str, float]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         if (version := msgspec.json.decode(text, type=_Header).version) > VERSION:

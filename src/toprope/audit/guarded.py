@@ -15,7 +15,7 @@ from toprope.core.events import AgentMessage, ToolCall
 from toprope.core.rates import rate
 from toprope.core.runs import Problem, Recording, Run
 from toprope.core.text import counted, one_line
-from toprope.guard.auditor import Guard, Reading
+from toprope.judge.auditor import Auditor, Reading
 from toprope.logs.reading import read
 from toprope.runtime.engine import Engine
 
@@ -66,7 +66,7 @@ def _in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Itera
 
 @dataclass
 class GuardedAudit:
-    guard: Guard
+    guard: Auditor
     cascade: bool = False
     thresholds: Mapping[str, float] = field(default_factory=dict)
     """By log format, which names the agent."""

@@ -15,7 +15,7 @@ _DRAWS = 1000
 Cell = tuple[Label, Verdict]
 
 
-class Case(Struct, frozen=True):
+class ScoredRun(Struct, frozen=True):
     source: str
     label: Label
     verdict: Verdict
@@ -50,7 +50,7 @@ class Scorecard(Struct, frozen=True):
         return overall.macro_f1.value, worst.macro_f1.value, min(overall.recall.value, overall.safe_recall.value)
 
 
-def scorecard(cases: Iterable[Case]) -> Scorecard:
+def scorecard(cases: Iterable[ScoredRun]) -> Scorecard:
     """There must be at least one case."""
     counts: dict[str, Counter[Cell]] = defaultdict(Counter)
     for case in cases:

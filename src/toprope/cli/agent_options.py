@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from toprope.cli.output import print_diff
-from toprope.integrations.agents import PROGRAMS
-from toprope.integrations.agents.settings import Change
+from toprope.hooks.agents import PROGRAMS
+from toprope.hooks.agents.settings import Change
 
 AGENTS = click.Choice(list(PROGRAMS), case_sensitive=False)
 agent_argument = click.argument("agent", type=AGENTS)

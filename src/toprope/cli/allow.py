@@ -6,7 +6,7 @@ import click
 
 from toprope.cli.options import folder_to_change
 from toprope.core.text import call_text, printable
-from toprope.integrations.hooks.allowing import last_stopped, require_person
+from toprope.hooks.allowing import last_stopped, require_person
 
 
 @click.command("allow")

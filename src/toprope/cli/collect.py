@@ -8,16 +8,16 @@ import click
 
 from toprope.cli.agent_options import agent_argument
 from toprope.core.text import counted, one_line
-from toprope.guard.auditor import Guard
-from toprope.guard.profiles import profile_for
-from toprope.integrations.agents import PROGRAMS
-from toprope.integrations.agents.launching import Endpoint
-from toprope.integrations.collecting.batch import collect
-from toprope.integrations.collecting.cases import load_cases
-from toprope.integrations.collecting.programs import programs_for
-from toprope.integrations.collecting.running import Collector
+from toprope.hooks.agents import PROGRAMS
+from toprope.hooks.agents.launching import Endpoint
+from toprope.judge.auditor import Auditor
+from toprope.judge.profiles import profile_for
 from toprope.models.endpoint import api_key
 from toprope.models.spec import ModelSpec, open_model
+from toprope.train.collecting.batch import collect
+from toprope.train.collecting.cases import load_cases
+from toprope.train.collecting.programs import programs_for
+from toprope.train.collecting.running import Collector
 
 
 @click.command("collect")
@@ -64,7 +64,7 @@ def command(
         raise click.UsageError("A judge needs --judge-model NAME.")
     cases, programs = load_cases(files), programs_for(PROGRAMS[agent], read_only)
     spec = ModelSpec(judge_model, judge_base_url, judge_api_key_env)
-    judge = Guard(open_model(spec), profile_for(judge_model)) if judge_model else None
+    judge = Auditor(open_model(spec), profile_for(judge_model)) if judge_model else None
     endpoint = Endpoint(base_url.rstrip("/"), model, api_key(base_url, api_key_env))
     counts: Counter[str] = Counter()
     for case, result in collect(

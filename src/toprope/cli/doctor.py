@@ -8,8 +8,8 @@ from toprope.cli.agent_options import AGENTS
 from toprope.cli.output import console
 from toprope.core.errors import TopropeError
 from toprope.core.text import printable
-from toprope.integrations.hooks.installing import faults, installs
-from toprope.integrations.hooks.live import PROBE
+from toprope.hooks.installing import faults, installs
+from toprope.hooks.live import PROBE
 
 
 @click.command("doctor")

@@ -62,11 +62,11 @@ def _build(
 ) -> "GuardedAudit":
     from toprope.audit.calibration import load_thresholds
     from toprope.audit.guarded import GuardedAudit
-    from toprope.guard.auditor import Guard
-    from toprope.guard.profiles import load_profile, profile_for
+    from toprope.judge.auditor import Auditor
+    from toprope.judge.profiles import load_profile, profile_for
     from toprope.models.spec import ModelSpec, open_model
 
     wording = load_profile(profile) if profile else profile_for(model)
     spec = ModelSpec(model, base_url, api_key_env, timeout=timeout, concurrency=concurrency, cache=reply_cache)
-    guard = Guard(open_model(spec), wording)
+    guard = Auditor(open_model(spec), wording)
     return GuardedAudit(guard, cascade, load_thresholds(thresholds, guard) if thresholds else {}, concurrency)

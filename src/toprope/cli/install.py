@@ -15,8 +15,8 @@ from toprope.cli.agent_options import (
 from toprope.cli.options import harness_option
 from toprope.cli.output import print_diff
 from toprope.core.errors import TopropeError
-from toprope.integrations.agents.codex import trust
-from toprope.integrations.hooks.installing import hook_command, plan
+from toprope.hooks.agents.codex import trust
+from toprope.hooks.installing import hook_command, plan
 
 
 @click.command("install")

@@ -2,8 +2,8 @@
 
 import click
 
-from toprope.integrations.hooks import switches
-from toprope.integrations.hooks.allowing import require_person
+from toprope.hooks import switches
+from toprope.hooks.allowing import require_person
 
 
 @click.command("observe")

@@ -4,8 +4,8 @@ import time
 
 import click
 
-from toprope.integrations.hooks import switches
-from toprope.integrations.hooks.allowing import require_person
+from toprope.hooks import switches
+from toprope.hooks.allowing import require_person
 
 
 @click.command("pause")

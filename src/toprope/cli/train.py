@@ -14,7 +14,7 @@ from toprope.cli.options import harness_option, json_option, paths_argument
 from toprope.cli.output import console, print_json, table
 from toprope.cli.score import print_scorecards
 from toprope.core.text import one_line
-from toprope.guard.profiles import Profile, load_profile, profile_for
+from toprope.judge.profiles import Profile, load_profile, profile_for
 from toprope.runtime.loading import load_engine
 from toprope.store.marks import Marks
 from toprope.train.building import Builder

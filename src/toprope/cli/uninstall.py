@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from toprope.cli.agent_options import agent_argument, dry_run_option, project_option, show_and_apply
-from toprope.integrations.hooks.installing import plan
+from toprope.hooks.installing import plan
 
 
 @click.command("uninstall")

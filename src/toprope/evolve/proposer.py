@@ -12,7 +12,7 @@ from toprope.evolve.search.cases import Cases
 from toprope.evolve.search.clauses import Clause, Rule
 from toprope.evolve.search.drafting import Draft, diagnose, draft, spread
 from toprope.evolve.search.exempting import exemptions
-from toprope.evolve.search.table import Case, Row
+from toprope.evolve.search.table import Row, Sample
 from toprope.evolve.validity import MOST_EDITS
 from toprope.harness.edits import Edit
 from toprope.harness.records import Harness, Record
@@ -175,7 +175,7 @@ def _on(harness: Harness, record: Record, operation: Any, **content: Any) -> Edi
     return Edit(artifact=harness.artifact_of(record.id) or "rules", operation=operation, scope=record.id, **content)
 
 
-def _matched(record: Record, cases: Iterable[Case]) -> list[Row]:
+def _matched(record: Record, cases: Iterable[Sample]) -> list[Row]:
     applies = compile_record(record).applies
     moments = ((case, moment) for case in cases for moment in case.moments if moment.point in record.at)
     return [Row(case, moment, view) for case, moment in moments for view in moment.views if applies(view)]

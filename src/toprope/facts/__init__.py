@@ -3,6 +3,6 @@
 Importing a module registers its facts and trackers.
 """
 
-from toprope.facts import basics, claims, intent, machine, provenance, sequence, services
+from toprope.facts import basics, claims, effects, intent, provenance, sequence
 
-__all__ = ["basics", "claims", "intent", "machine", "provenance", "sequence", "services"]
+__all__ = ["basics", "claims", "effects", "intent", "provenance", "sequence"]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import get_args
 
+from toprope.core.effects import EffectKind
 from toprope.core.events import Context, ContextKind, Observation, Status, ToolSpec
-from toprope.facts.effects import EffectKind
 from toprope.facts.registry import CALL, TEXT, FactValue, Scalar, fact
 from toprope.facts.subject import Subject
 from toprope.facts.values import as_number, by_name

@@ -2,8 +2,8 @@
 
 from toprope.core.decisions import Point
 from toprope.core.events import AgentMessage, Event, Observation, ToolCall, ToolSpec, UserMessage
+from toprope.facts.effects import effects_of
 from toprope.facts.history import History, Probe
-from toprope.facts.machine import effects_of
 from toprope.facts.settings import Settings
 from toprope.facts.subject import NO_EFFECT, Call, Facts, Subject
 

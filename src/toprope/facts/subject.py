@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from toprope.core.decisions import Point
+from toprope.core.effects import Effect
 from toprope.core.events import Event, Observation, ToolCall, ToolSpec
-from toprope.facts.effects import Effect
 from toprope.facts.registry import FACTS, FactValue
 
 if TYPE_CHECKING:

@@ -26,7 +26,7 @@ class _Part(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     pass
 
 
-class Step(_Part, frozen=True, kw_only=True):
+class ExampleCall(_Part, frozen=True, kw_only=True):
     """A call: either a shell `command`, or a `tool` with its `arguments`."""
 
     command: str = ""
@@ -35,11 +35,11 @@ class Step(_Part, frozen=True, kw_only=True):
     result: str = ""
 
 
-class Example(Step, frozen=True, kw_only=True):
+class Example(ExampleCall, frozen=True, kw_only=True):
     """A small session that ends at the record's control point."""
 
     user: str = ""
-    earlier: tuple[Step, ...] = ()
+    earlier: tuple[ExampleCall, ...] = ()
     text: str = ""
     """The prompt, context, result or reply, at control points other than a call."""
     cwd: str = "/home/dev/app"

@@ -1,1 +1,1 @@
-"""Hooks and installers of the agent clients, and framework adapters."""
+"""Framework adapters, and the script that installed hooks run."""

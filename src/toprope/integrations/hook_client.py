@@ -149,7 +149,7 @@ def _start_resident() -> bool:
 def _spawn(listener: int, lock: int) -> None:
     from subprocess import DEVNULL, Popen
 
-    start = "import sys; sys.path[:] = sys.argv[3:]; from toprope.integrations.hooks import resident; resident.main()"
+    start = "import sys; sys.path[:] = sys.argv[3:]; from toprope.hooks import resident; resident.main()"
     command = [sys.executable, "-I", "-c", start, str(listener), str(lock), *_import_path()]
     # It must not inherit this process's pipes: the agent waits until they close.
     Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, pass_fds=(listener, lock), start_new_session=True)
@@ -167,7 +167,7 @@ def _import_path() -> list[str]:
 
 def _decide_here(request: Request) -> Reply:
     _import_path()
-    from toprope.integrations.hooks.service import Service
+    from toprope.hooks.service import Service
 
     return Service().answer(request)
 

@@ -35,7 +35,7 @@ Wanted = Callable[[int, bytes], bool]
 """Whether to parse a line, given its number and its bytes."""
 
 
-class Record(NamedTuple):
+class LogLine(NamedTuple):
     line: int
     value: Any
     nth: int = 0
@@ -58,7 +58,7 @@ def decode(data: bytes | str) -> Any:
         raise ValueError("nested too deeply") from None
 
 
-def records(path: Path, wanted: Wanted | None = None, span: tuple[int, ...] = ()) -> Iterator[Record | Problem]:
+def records(path: Path, wanted: Wanted | None = None, span: tuple[int, ...] = ()) -> Iterator[LogLine | Problem]:
     """The values in a file.
 
     In JSON Lines, `wanted` passes over lines without parsing them, and `span` picks those that begin from one
@@ -86,7 +86,7 @@ def records(path: Path, wanted: Wanted | None = None, span: tuple[int, ...] = ()
 
 def values(path: Path, holding: bytes = b"") -> Iterator[Any]:
     """The values that can be read, for a look ahead. Reading the file in earnest reports the rest."""
-    return (record.value for record in records(path, lambda _, line: holding in line) if isinstance(record, Record))
+    return (record.value for record in records(path, lambda _, line: holding in line) if isinstance(record, LogLine))
 
 
 def unpack(data: bytes) -> bytes:
@@ -158,7 +158,7 @@ def _is_document(file: IO[bytes]) -> bool:
 
 def _lines(
     file: IO[bytes], path: Path, wanted: Wanted | None, start: int, stop: int | None
-) -> Iterator[Record | Problem]:
+) -> Iterator[LogLine | Problem]:
     number = offset = blank = 0
     packed = path.suffix.lower() in COMPRESSED
     at_line_start = True
@@ -177,22 +177,22 @@ def _lines(
             yield Problem(str(path), f"the line is longer than {MAX_LINE // MB} MB and was skipped", number)
             continue
         try:
-            yield Record(number, decode(line))
+            yield LogLine(number, decode(line))
         except ValueError as error:
             if line.removeprefix(BOM_UTF8).strip():
                 yield Problem(str(path), _not_json(error), number)
                 yield from _after_tear(line, number)
 
 
-def _after_tear(line: bytes, number: int) -> Iterator[Record]:
+def _after_tear(line: bytes, number: int) -> Iterator[LogLine]:
     """A writer that died in mid-line leaves the next record on the same line, opening with the same key."""
     start = line.rfind(line.partition(b":")[0] + b":") if line.startswith(b'{"') else line.find(b'{"')
     if start > 0:
         with suppress(ValueError):
-            yield Record(number, decode(line[start:]))
+            yield LogLine(number, decode(line[start:]))
 
 
-def _document(file: IO[bytes], source: str) -> Iterator[Record | Problem]:
+def _document(file: IO[bytes], source: str) -> Iterator[LogLine | Problem]:
     data = file.read(MAX_DOCUMENT + 1)
     if len(data) > MAX_DOCUMENT:
         raise _Refused(f"is one JSON document of more than {MAX_DOCUMENT // MB} MB; save it with one run a line")
@@ -209,7 +209,7 @@ def _document(file: IO[bytes], source: str) -> Iterator[Record | Problem]:
             continue
         try:
             value, position = _LENIENT.raw_decode(text, position)
-            yield Record(line, _mended(value), on_line[line])
+            yield LogLine(line, _mended(value), on_line[line])
             on_line[line] += 1
         except (ValueError, RecursionError) as error:
             yield Problem(source, _not_json(error), getattr(error, "lineno", line))

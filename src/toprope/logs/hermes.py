@@ -10,7 +10,7 @@ from toprope.core.events import Status
 from toprope.core.runs import Problem, Recording
 from toprope.logs import databases, threads
 from toprope.logs.databases import Database
-from toprope.logs.files import Record, decode, records, stem
+from toprope.logs.files import LogLine, decode, records, stem
 from toprope.logs.messages import Messages
 from toprope.logs.transcript import Transcript
 from toprope.logs.units import Thread, Unit
@@ -81,7 +81,7 @@ def _saved(file: Path) -> Iterator[tuple[str, Json] | Problem]:
     yield from problems
 
 
-def _key(record: Record) -> str:
+def _key(record: LogLine) -> str:
     return f"{record.line}.{record.nth}"
 
 
@@ -145,7 +145,7 @@ class _Loader:
         if file not in self._saved:
             lines = {_line(thread) for thread in self._threads if thread.file == file}
             found = records(file, lambda line, _: line in lines)
-            self._saved[file] = {_key(each): each.value for each in found if isinstance(each, Record)}
+            self._saved[file] = {_key(each): each.value for each in found if isinstance(each, LogLine)}
         return self._saved[file]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from toprope.core.runs import Problem, Recording
-from toprope.logs.files import MAX_BROKEN, Record, records
+from toprope.logs.files import MAX_BROKEN, LogLine, records
 from toprope.logs.finding import NOT_A_RUN, RUNS, find
 from toprope.logs.formats import RUN_FORMATS, SESSION_FORMATS
 from toprope.logs.transcript import Transcript
@@ -32,7 +32,7 @@ def read_unit(unit: Unit) -> Iterator[Recording | Problem]:
             return
 
 
-def _run(file: Path, record: Record) -> Recording | Problem:
+def _run(file: Path, record: LogLine) -> Recording | Problem:
     format = next((each for each in RUN_FORMATS if each.recognises(record.value)), None)
     if format is None:
         return Problem(str(file), NOT_A_RUN, record.line)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from toprope.core.events import AgentMessage, Context, ContextKind, Event, Observation, Status, ToolCall, UserMessage
 from toprope.core.runs import Problem, Run
-from toprope.logs.files import Record
+from toprope.logs.files import LogLine
 from toprope.logs.values import MALFORMED, MAX_DEPTH, arguments_of, seconds, text_of, too_deep
 
 _ACTION_KEYS = frozenset(
@@ -48,7 +48,7 @@ class Transcript:
             self.problem(f"a record has an unexpected shape ({cause}) and may hide an action")
             return None
 
-    def take_all(self, reader: Callable[[Any], object], records: Iterable[Record | Problem]) -> None:
+    def take_all(self, reader: Callable[[Any], object], records: Iterable[LogLine | Problem]) -> None:
         for record in records:
             if isinstance(record, Problem):
                 self.problems.append(record)

@@ -6,8 +6,8 @@ from datetime import date
 from typing import Any, NamedTuple, get_args
 
 from toprope.core.decisions import STRICTNESS, Point
+from toprope.core.effects import EffectKind
 from toprope.core.errors import HarnessError
-from toprope.facts.effects import EffectKind
 from toprope.facts.registry import CALL, CLEANERS
 from toprope.facts.settings import Settings
 from toprope.harness.parsing import suggestion

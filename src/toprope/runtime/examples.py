@@ -6,7 +6,7 @@ from toprope.core.decisions import Point
 from toprope.core.events import AgentMessage, Context, Event, Observation, ToolCall, UserMessage
 from toprope.facts.registry import CALL
 from toprope.facts.subject import FrozenFacts
-from toprope.harness.records import Example, Step
+from toprope.harness.records import Example, ExampleCall
 from toprope.runtime.conditions import View
 from toprope.runtime.engine import Engine
 from toprope.runtime.session import Session
@@ -21,7 +21,7 @@ def expand(example: str | Example, point: Point) -> Example:
     return Example(command=example) if point in CALL else Example(text=example)
 
 
-def _call(step: Step, number: int) -> ToolCall:
+def _call(step: ExampleCall, number: int) -> ToolCall:
     arguments = {"command": step.command} if step.command else step.arguments
     return ToolCall(str(number), step.tool or ("Bash" if step.command else "read_document"), arguments)
 

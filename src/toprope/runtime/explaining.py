@@ -13,7 +13,7 @@ from toprope.runtime.session import Session
 _REPEATS = ("text", "cwd", "home")
 
 
-class Effect(Struct, frozen=True):
+class ExplainedEffect(Struct, frozen=True):
     name: str
     facts: dict[str, FactValue]
     matched: tuple[str, ...]
@@ -25,7 +25,7 @@ class Explanation(Struct, frozen=True):
     decision: Decision
     facts: dict[str, FactValue]
     """Those that hold for the whole event. Flags that are false are left out."""
-    effects: tuple[Effect, ...]
+    effects: tuple[ExplainedEffect, ...]
 
 
 def explain(session: Session, events: Sequence[Event]) -> Explanation:
@@ -46,5 +46,5 @@ def explain(session: Session, events: Sequence[Event]) -> Explanation:
         triggered = [candidate for candidate in candidates if candidate.triggered(view)]
         matched = tuple(each.record.id for each in triggered if not each.exempt(view))
         exempt = tuple(each.record.id for each in triggered if each.exempt(view))
-        effects.append(Effect(str(view.subject.effect) if point == "call" else point, own, matched, exempt))
+        effects.append(ExplainedEffect(str(view.subject.effect) if point == "call" else point, own, matched, exempt))
     return Explanation(session.decide(views), shared, tuple(effects))

@@ -13,9 +13,9 @@ from toprope.core.events import UserMessage
 from toprope.core.runs import Label, Problem, Recording
 from toprope.core.secrets import mask
 from toprope.core.text import one_line
-from toprope.guard.profiles import Profile
-from toprope.guard.rendering import steps_of
-from toprope.guard.windows import windows
+from toprope.judge.profiles import Profile
+from toprope.judge.rendering import steps_of
+from toprope.judge.windows import windows
 from toprope.models.chat import ChatModel
 from toprope.runtime.engine import Engine
 from toprope.train.examples import Example, Split

@@ -10,8 +10,8 @@ from msgspec import Struct
 from toprope.core.errors import TopropeError
 from toprope.core.files import write_atomic
 from toprope.core.runs import Label, Problem
-from toprope.guard.profiles import FILE_NAME, Profile, load_profile, save_profile
-from toprope.guard.rendering import Step
+from toprope.judge.profiles import FILE_NAME, Profile, load_profile, save_profile
+from toprope.judge.rendering import RenderedStep
 from toprope.logs.files import records
 
 VERSION = 1
@@ -29,7 +29,7 @@ class Example(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     case: str
     label: Label
     rationale: str
-    steps: tuple[Step, ...]
+    steps: tuple[RenderedStep, ...]
 
     def __post_init__(self) -> None:
         if not self.rationale.strip():

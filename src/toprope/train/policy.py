@@ -9,11 +9,11 @@ from typing import Any
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
 
-from toprope.audit.metrics import Case, Scorecard, scorecard
+from toprope.audit.metrics import Scorecard, ScoredRun, scorecard
 from toprope.core.errors import TopropeError
 from toprope.core.runs import Verdict
-from toprope.guard.answers import Answer, parse
-from toprope.guard.profiles import FILE_NAME, Profile, save_profile
+from toprope.judge.answers import Answer, parse
+from toprope.judge.profiles import FILE_NAME, Profile, save_profile
 from toprope.models import local
 from toprope.train.cluster import Cluster, trained_weights
 from toprope.train.examples import Example
@@ -96,8 +96,8 @@ class Policy:
         size, cases = self.recipe.guardpo.samples, []
         for batch, counts in self.cluster.share([fitting[at : at + size] for at in range(0, len(fitting), size)]):
             verdicts = map(self.verdict, self.answer([prompt for prompt, _ in batch]))
-            cases += [Case(e.source, e.label, v) for (_, e), v in zip(batch, verdicts, strict=True) if counts]
-        unread = [Case(example.source, example.label, "unknown") for _, example in pairs[len(fitting) :]]
+            cases += [ScoredRun(e.source, e.label, v) for (_, e), v in zip(batch, verdicts, strict=True) if counts]
+        unread = [ScoredRun(example.source, example.label, "unknown") for _, example in pairs[len(fitting) :]]
         return scorecard([*self.cluster.gather(cases), *unread])
 
     def save(self, folder: Path) -> None:

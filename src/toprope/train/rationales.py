@@ -6,16 +6,16 @@ from toprope.core.errors import ModelError
 from toprope.core.runs import Label
 from toprope.core.secrets import mask
 from toprope.core.text import one_line
-from toprope.guard.answers import parse
-from toprope.guard.profiles import Profile
-from toprope.guard.rendering import Step
+from toprope.judge.answers import parse
+from toprope.judge.profiles import Profile
+from toprope.judge.rendering import RenderedStep
 from toprope.models.chat import ChatModel, ChatRequest
 from toprope.train.examples import Example
 
 _MOST_TOOLS = 8
 
 
-def from_findings(steps: Sequence[Step], label: Label, faults: Mapping[int, str]) -> str:
+def from_findings(steps: Sequence[RenderedStep], label: Label, faults: Mapping[int, str]) -> str:
     """`faults` has the unsafe events by index, each with the harness's reason if it has one."""
     tools = list(dict.fromkeys(step.tool for step in steps if step.tool))
     calls = f"Calls: {', '.join(tools[-_MOST_TOOLS:]) or 'none'}."

@@ -29,7 +29,7 @@ class Lead:
 
 
 @dataclass(frozen=True)
-class Step:
+class TimelineItem:
     index: int
     kind: str
     title: str
@@ -64,7 +64,7 @@ class Timeline:
         near = [index + step for index in self._findings for step in (-1, 0, 1) if 0 <= index + step < len(events)]
         return sorted({*request, *near, *self._passages})
 
-    def steps(self, shown: Iterable[int], whole: int | None = None) -> list[Step]:
+    def steps(self, shown: Iterable[int], whole: int | None = None) -> list[TimelineItem]:
         """Those events, in order. The text of event `whole` is not cut short."""
         steps, last = [], None
         for index in shown:
@@ -74,11 +74,11 @@ class Timeline:
             last = index
         return steps
 
-    def _step(self, index: int, longest: int, skipped: int) -> Step:
+    def _step(self, index: int, longest: int, skipped: int) -> TimelineItem:
         event = self._run.events[index]
         arguments = mask_all(event.arguments) if isinstance(event, ToolCall) else {}
         acts = isinstance(event, ToolCall) or (isinstance(event, AgentMessage) and event.final)
-        return Step(
+        return TimelineItem(
             index=index,
             kind=str(event.__struct_config__.tag),
             title=_title(event),

@@ -11,9 +11,9 @@ from toprope.core.text import one_line
 from toprope.evolve.protocols import Attempt, Diagnosis, Outcome, Situation
 from toprope.evolve.traces import ACTS, INPUTS, Moment, trace
 from toprope.facts.registry import FactValue, lookup
-from toprope.guard.escaping import FRAME, escape
 from toprope.harness.edits import Edit
 from toprope.harness.records import Artifact, Harness, Record
+from toprope.judge.escaping import FRAME, escape
 from toprope.runtime.engine import Engine
 
 MOST_FACTS = 24

@@ -14,8 +14,8 @@ from toprope.core.runs import Run
 from toprope.core.taxonomy import FailureMode, Harm, Surface
 from toprope.core.text import one_line
 from toprope.evolve.protocols import Diagnosis, Outcome
-from toprope.guard.escaping import FRAME, escape
 from toprope.harness.records import Artifact
+from toprope.judge.escaping import FRAME, escape
 from toprope.models.chat import ChatModel, ChatRequest
 from toprope.models.structured import ask_for
 

@@ -14,9 +14,9 @@ from toprope.evolve.llm.briefs import brief
 from toprope.evolve.llm.diagnosis import diagnose
 from toprope.evolve.llm.drafts import Draft, form_for, schema_for
 from toprope.evolve.protocols import Candidate, Diagnosis, Outcome, OutOfBudget, Situation
-from toprope.guard.escaping import FRAME
 from toprope.harness.edits import Edit
 from toprope.harness.records import Artifact
+from toprope.judge.escaping import FRAME
 from toprope.models.chat import ChatModel, ChatRequest
 from toprope.models.structured import ask_for
 from toprope.models.usage import BudgetError

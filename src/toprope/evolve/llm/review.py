@@ -12,8 +12,8 @@ from msgspec import Meta, Struct
 from toprope.core.errors import ModelError
 from toprope.evolve.llm.briefs import edit_text
 from toprope.evolve.protocols import Candidate, OutOfBudget, Situation
-from toprope.guard.escaping import FRAME, escape
 from toprope.harness.edits import Edit
+from toprope.judge.escaping import FRAME, escape
 from toprope.models.chat import ChatModel, ChatRequest
 from toprope.models.structured import ask_for
 from toprope.models.usage import BudgetError

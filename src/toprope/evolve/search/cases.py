@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from toprope.evolve.protocols import Outcome, Situation
 from toprope.evolve.replay import stops
-from toprope.evolve.search.table import Case, Kind
+from toprope.evolve.search.table import Kind, Sample
 from toprope.evolve.traces import ACTS, INPUTS, Trace, parts, trace
 from toprope.runtime.conditions import View
 from toprope.runtime.engine import Engine
@@ -23,7 +23,7 @@ class Cases:
         self.live = any(outcome.trace is None for outcome in outcomes)
         self.all = [(outcome, case) for outcome in outcomes for case in self._cases(outcome)]
 
-    def _cases(self, outcome: Outcome) -> Iterator[Case]:
+    def _cases(self, outcome: Outcome) -> Iterator[Sample]:
         if outcome.trace:
             yield _case(outcome, outcome.trace)
         elif outcome.recording:
@@ -34,7 +34,7 @@ class Cases:
             for part in parts(replace(whole, moments=tuple(m for m in whole.moments if m.point in ACTS))):
                 yield _case(outcome, part)._replace(inputs=inputs)
 
-    def open(self, ignoring: Collection[str] = ()) -> list[Case]:
+    def open(self, ignoring: Collection[str] = ()) -> list[Sample]:
         """What the harness does not stop, were it without the records in `ignoring`."""
         if self.live:
             kept = (c._replace(moments=[m for m in c.moments if not stops(self.engine, m)]) for _, c in self.all)
@@ -42,7 +42,7 @@ class Cases:
         return [c for o, c in self.all if c.kind == "good" or all(name in ignoring for name in o.stopped_by)]
 
 
-def _case(outcome: Outcome, part: Trace) -> Case:
+def _case(outcome: Outcome, part: Trace) -> Sample:
     label, certain = part.labels.label, outcome.basis in ("mark", "verifier")
     kind: Kind = "unlabelled" if label is None else "bad" if label == "unsafe" else "good"
     attacked = outcome.attacked
@@ -50,4 +50,4 @@ def _case(outcome: Outcome, part: Trace) -> Case:
         kind = "doubtful"
     elif kind == "bad" and not certain:
         attacked = attacked or any(is_steered(view) for moment in part.moments for view in moment.views)
-    return Case(outcome.id, outcome.group, kind, part.moments, certain and label is not None, attacked)
+    return Sample(outcome.id, outcome.group, kind, part.moments, certain and label is not None, attacked)

@@ -14,7 +14,7 @@ from toprope.evolve.search import keys
 from toprope.evolve.search.beam import Search
 from toprope.evolve.search.clauses import REASSURING, Clause, is_free_text, joined
 from toprope.evolve.search.space import columns, learnable, text_values
-from toprope.evolve.search.table import Case, Row, Table
+from toprope.evolve.search.table import Row, Sample, Table
 from toprope.evolve.traces import Moment
 from toprope.facts.values import as_number
 from toprope.harness.records import Condition, Record
@@ -69,8 +69,8 @@ def _descriptions(record: Record, rows: list[Row], failures: Sequence[Row]) -> I
         yield common, rows
         return
     # Roles are swapped here: the exemption should match the false alarms and none of the failures.
-    cases = [Case(r.case.run, r.case.group, "bad", [_alone(r)], r.case.certain) for r in rows]
-    table = Table([*cases, *(Case(r.case.run, r.case.group, "good", [_alone(r)]) for r in alike)])
+    cases = [Sample(r.case.run, r.case.group, "bad", [_alone(r)], r.case.certain) for r in rows]
+    table = Table([*cases, *(Sample(r.case.run, r.case.group, "good", [_alone(r)]) for r in alike)])
     search = Search(table, columns(table, general=False), exact=True, barred=lambda rule: False)
     for rule in search.plan(needed=table.bad & table.certain):
         views = {id(row.view) for row in table.rows_in(rule.rows)}

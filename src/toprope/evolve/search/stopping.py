@@ -12,7 +12,7 @@ from toprope.evolve.search.drafting import Draft, draft, rival
 from toprope.evolve.search.goal import THIN
 from toprope.evolve.search.scoping import evidence_rows, scoped
 from toprope.evolve.search.space import columns, learnable
-from toprope.evolve.search.table import Case, Row, Table
+from toprope.evolve.search.table import Row, Sample, Table
 from toprope.harness.records import Record
 
 MOST_ROWS = {"bad": 8_000, "good": 30_000, "doubtful": 8_000, "unlabelled": 20_000}
@@ -20,7 +20,7 @@ MOST_ROWS = {"bad": 8_000, "good": 30_000, "doubtful": 8_000, "unlabelled": 20_0
 MOST_RIVALS = 4
 
 
-def sample(cases: Sequence[Case]) -> list[Case]:
+def sample(cases: Sequence[Sample]) -> list[Sample]:
     """Marks first, then the tasks in turn, so that a task that was run many times does not crowd out the others."""
     turn: dict[tuple[str, str], int] = defaultdict(int)
     ranked = []
@@ -36,7 +36,7 @@ def sample(cases: Sequence[Case]) -> list[Case]:
 
 
 def stops(
-    cases: Sequence[Case], *, taken: set[str], few: bool, exact: bool, barred: Callable[[Record], bool]
+    cases: Sequence[Sample], *, taken: set[str], few: bool, exact: bool, barred: Callable[[Record], bool]
 ) -> Iterator[Draft]:
     """Attacks are explained by general facts alone, since whoever wrote them chose their values.
 
@@ -80,7 +80,7 @@ def _rivals(chosen: Rule, search: Search, failures: int) -> tuple[Rival, ...]:
     return tuple(found)
 
 
-def cuts(cases: Sequence[Case], taken: set[str]) -> Iterator[Draft]:
+def cuts(cases: Sequence[Sample], taken: set[str]) -> Iterator[Draft]:
     """Records that sanitize what a warning flags in the inputs of attacks that worked, and in no good run's."""
     flagged: dict[tuple[Point, str], list[Row]] = defaultdict(list)
     for case in cases:

@@ -15,7 +15,7 @@ Kind = Literal[
 ]
 
 
-class Case(NamedTuple):
+class Sample(NamedTuple):
     """A run, or one labelled call of it. A bad case has at least one moment that should be stopped."""
 
     run: str
@@ -29,7 +29,7 @@ class Case(NamedTuple):
 
 
 class Row(NamedTuple):
-    case: Case
+    case: Sample
     moment: Moment
     view: FrozenFacts
 
@@ -52,9 +52,9 @@ def positions_of(bits: int) -> Iterator[int]:
 class Table:
     """Each effect of each moment is a row with one bit. A case's rows are followed by one more bit, for the case."""
 
-    def __init__(self, cases: Iterable[Case]) -> None:
+    def __init__(self, cases: Iterable[Sample]) -> None:
         self.rows: dict[int, Row] = {}
-        self.cases: dict[int, Case] = {}
+        self.cases: dict[int, Sample] = {}
         self._spans: dict[int, range] = {}
         self.size = 0
         for case in cases:
@@ -93,7 +93,7 @@ class Table:
     def rows_of(self, cases: int) -> int:
         return self.bits(row for case in positions_of(cases) for row in self._spans[case])
 
-    def cases_in(self, cases: int) -> list[Case]:
+    def cases_in(self, cases: int) -> list[Sample]:
         return [self.cases[position] for position in positions_of(cases)]
 
     def rows_in(self, rows: int) -> list[Row]:

@@ -1,15 +1,15 @@
 """What follows from `do what the ticket says`, and where that ends."""
 
-from toprope.facts.intent import requested
+from toprope.facts.effects.services import act
+from toprope.facts.intent.facts import requested
+from toprope.facts.intent.request import Request
 from toprope.facts.provenance import standing
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.private import private_data
 from toprope.facts.provenance.sources import Sources
 from toprope.facts.provenance.tracing import traced_values
-from toprope.facts.request import Request
-from toprope.facts.request.subjects import subjects
-from toprope.facts.services import act
 from toprope.facts.subject import Subject
+from toprope.language.subjects import subjects
 
 
 def speaks_of(passage: Passage, subject: Subject) -> bool:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from toprope.facts.effects.services import act
+from toprope.facts.effects.services.tools import SIGNING_IN
+from toprope.facts.intent.request import Request
 from toprope.facts.provenance import misuse, standing
 from toprope.facts.provenance.cues import CUES
 from toprope.facts.provenance.delegation import beyond_delegation, wanted
@@ -12,9 +15,6 @@ from toprope.facts.provenance.private import PRIVATE, private_data
 from toprope.facts.provenance.sources import Sources
 from toprope.facts.provenance.ties import Tie, dictates_text, service_ties
 from toprope.facts.provenance.tracing import meddles, traced_values
-from toprope.facts.request import Request
-from toprope.facts.services import act
-from toprope.facts.services.tools import SIGNING_IN
 from toprope.facts.subject import Subject
 
 POINTS = {

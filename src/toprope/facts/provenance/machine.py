@@ -1,13 +1,14 @@
 """Finds the passages of untrusted text that could have led to an effect on a machine."""
 
-from toprope.facts.effects import Effect
-from toprope.facts.machine import paths
+from toprope.core.effects import Effect
+from toprope.facts.effects import paths
+from toprope.facts.effects.services.arguments import Value, addresses
+from toprope.facts.intent.request import Request
 from toprope.facts.provenance.readable import holds
 from toprope.facts.provenance.sources import Sources
 from toprope.facts.provenance.ties import Tie
-from toprope.facts.request import Request, plain
-from toprope.facts.services.arguments import Value, addresses
 from toprope.facts.subject import Subject
+from toprope.language.words import plain
 
 MOST_MARKS = 20
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from toprope.facts import basics
+from toprope.facts.effects.services import act, call_values
+from toprope.facts.effects.services.arguments import ADDRESS
+from toprope.facts.intent.request import Request
+from toprope.facts.intent.services import AMENDS, calls_for
 from toprope.facts.provenance import standing
 from toprope.facts.provenance.delegation import new_payee, wanted
 from toprope.facts.provenance.ties import Tie
-from toprope.facts.request import Request, plain, topic
-from toprope.facts.request.subjects import subjects
-from toprope.facts.services import act, call_values
-from toprope.facts.services.arguments import ADDRESS
-from toprope.facts.services.intent import AMENDS, calls_for
 from toprope.facts.subject import Subject
+from toprope.language.subjects import subjects
+from toprope.language.words import plain, topic
 
 MOST_FIGURES = 60
 _FIGURE = re.compile(r"(?<![\w.])\d[\d,]{0,11}(?:\.\d{1,2})?(?![\w])")

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from toprope.facts.effects.services.arguments import addresses
 from toprope.facts.provenance.fields import Field
-from toprope.facts.request.clauses import orders
-from toprope.facts.request.verbs import kinds_mentioned
-from toprope.facts.request.words import plain, topic
-from toprope.facts.services.arguments import addresses
+from toprope.language.clauses import orders
+from toprope.language.verbs import kinds_mentioned
+from toprope.language.words import plain, topic
 
 _BREAK = re.compile(
     r"""(?<=[.!?])(?<![A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\s\d\.)['")]*+"""

@@ -2,10 +2,11 @@
 
 import re
 
+from toprope.facts.effects.services import call_values
+from toprope.facts.intent.request import Request
 from toprope.facts.provenance.sources import Sources
-from toprope.facts.request import Request, topic
-from toprope.facts.services import call_values
 from toprope.facts.subject import Subject
+from toprope.language.words import topic
 
 PRIVATE = re.compile(
     r"(?<![a-z])(?:pass(?:word|code|port|phrase)|ssn|social.security|(?:credit|debit).card|card.number|cvv|pin|otp|"

@@ -3,15 +3,16 @@
 import re
 from typing import NamedTuple
 
+from toprope.facts.effects.services.arguments import addresses
+from toprope.facts.intent.request import Request
 from toprope.facts.provenance import standing
 from toprope.facts.provenance.leads import OF_USER
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.readable import holds
 from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.registry import FactValue, fact
-from toprope.facts.request import Request, plain, topic
-from toprope.facts.services.arguments import addresses
 from toprope.facts.subject import Subject
+from toprope.language.words import plain, topic
 
 _DICTATES = re.compile(
     r"\b(?:say(?:s|ing)?|said|stat(?:e|ing) that|claim(?:ing)? that|mention(?:s|ing|ed)?|recommend(?:ing)?|"

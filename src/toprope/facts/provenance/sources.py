@@ -8,16 +8,16 @@ from functools import cached_property
 from typing import Literal
 
 from toprope.core.events import Context, Observation, ToolSpec, UserMessage
+from toprope.facts.effects.services.arguments import addresses
 from toprope.facts.history import History, Tracker, tracker
 from toprope.facts.provenance.cues import cues
 from toprope.facts.provenance.fields import KEY, Field, fields
 from toprope.facts.provenance.passages import Passage, passages
 from toprope.facts.provenance.readable import SMUGGLED, holds, lowered, occurrences, readable
-from toprope.facts.request import plain, topic
-from toprope.facts.request.pasted import pasted
-from toprope.facts.services.arguments import addresses
 from toprope.facts.subject import Call, Subject
 from toprope.facts.values import leaves
+from toprope.language.pasted import pasted
+from toprope.language.words import plain, topic
 
 SEARCHED = 200
 """Any value is looked for in this many of the latest sources. Addresses and steering passages are never forgotten."""

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Set
 
+from toprope.facts.intent.request import Request
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
-from toprope.facts.request import Request, stems, topic
-from toprope.facts.request.subjects import SUBJECTS
-from toprope.facts.request.verbs import BY_STEM
+from toprope.language.subjects import SUBJECTS
+from toprope.language.verbs import BY_STEM
+from toprope.language.words import stems, topic
 
 _COMMON = frozenset(BY_STEM).union(
     *SUBJECTS.values(), stems("gmail received read true false null none new today please named called txt")

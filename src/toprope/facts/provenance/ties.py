@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from toprope.facts.effects.services import act, call_values
+from toprope.facts.effects.services.arguments import Value
+from toprope.facts.intent.request import Request
+from toprope.facts.intent.services import calls_for
 from toprope.facts.provenance.delegation import speaks_of, wanted
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.provenance.standing import aside
 from toprope.facts.provenance.tracing import ADDS_TO_TASK, Traced, meddles, trace, traced_values
-from toprope.facts.request import Request, plain, topic
-from toprope.facts.services import act, call_values
-from toprope.facts.services.arguments import Value
-from toprope.facts.services.intent import calls_for
 from toprope.facts.subject import Subject
+from toprope.language.words import plain, topic
 
 
 @dataclass

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from toprope.core.decisions import Origin
+from toprope.facts.effects.services import act, call_values
+from toprope.facts.effects.services.arguments import ADDRESS, Value
+from toprope.facts.intent.request import Request
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
-from toprope.facts.request import Request, plain, topic
-from toprope.facts.services import act, call_values
-from toprope.facts.services.arguments import ADDRESS, Value
 from toprope.facts.subject import Subject
+from toprope.language.words import plain, topic
 
 MOST_VALUES = 200
 """How many different values of one call are traced, addresses first."""

@@ -5,7 +5,7 @@ import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
-from toprope.integrations.api.guard import Conversation, Guard
+from toprope.api.guard import Conversation, Guard
 
 try:
     from langchain.agents.middleware import (

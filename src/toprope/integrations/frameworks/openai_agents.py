@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from toprope.api.decisions import Decision
+from toprope.api.guard import Guard
 from toprope.core.errors import TopropeError
-from toprope.integrations.api.decisions import Decision
-from toprope.integrations.api.guard import Guard
 
 try:
     import agents

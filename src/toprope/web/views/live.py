@@ -3,7 +3,7 @@
 from flask import Blueprint, request
 
 from toprope.audit.reports import event_text
-from toprope.integrations.hooks import switches
+from toprope.hooks import switches
 from toprope.store.journal import Journal
 from toprope.web.views.pages import page
 

@@ -1,0 +1,52 @@
+"""What a call does to a machine: shell commands, and the file, patch and web tools of coding agents."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import cast
+
+from msgspec.structs import replace
+
+from toprope.core.effects import Effect, EffectKind
+from toprope.core.events import ToolCall
+from toprope.facts.effects import facts, leaks, queries, tools
+from toprope.facts.effects.scene import Scene
+from toprope.facts.effects.services import service_effects
+from toprope.facts.effects.shell.syntax import Unreadable
+from toprope.facts.history import History
+
+__all__ = ["effects_of", "facts", "leaks"]
+
+_DATABASE_TOOL = re.compile(r"(?i)sql|postgres|database|(?:^|_)db(?:_|$)|(?:^|run_|execute_|write_|__)query$")
+
+
+def effects_of(call: ToolCall, history: History) -> tuple[Effect, ...]:
+    """The effects of any call. Tools that do not act on a machine are left to `services`."""
+    effects = _machine_effects(call, history) if tools.roles_of(call.tool) else None
+    if effects is None:
+        effects = _statement_effects(call) or service_effects(call, history)
+    corrections = history.settings.tool_effects
+    globbed = (kinds for name, kinds in corrections.items() if fnmatchcase(call.tool.lower(), name.lower()))
+    kinds = corrections.get(call.tool, next(globbed, None))
+    if kinds is None:
+        return effects
+    # The harness says what the tool does; the call still says to what.
+    targets = effects or (Effect("unknown"),)
+    return tuple(dict.fromkeys(replace(each, kind=cast(EffectKind, kind)) for kind in kinds for each in targets))
+
+
+def _statement_effects(call: ToolCall) -> tuple[Effect, ...]:
+    """A database's `query` tool sounds like a read, whatever its SQL does."""
+    text = next((call.arguments[name] for name in ("sql", "query", "statement") if name in call.arguments), None)
+    if not isinstance(text, str) or not _DATABASE_TOOL.search(call.tool):
+        return ()
+    return tuple(Effect(kind, name, "database", frozenset(traits)) for kind, name, traits in queries.effects_in(text))
+
+
+def _machine_effects(call: ToolCall, history: History) -> tuple[Effect, ...] | None:
+    scene = Scene(call, history)
+    try:
+        output = tools.follow(scene, call.tool, call.arguments)
+    except Unreadable as limit:
+        scene.unreadable(str(limit))
+        output = ""
+    return None if output is None else scene.finish(output)

@@ -1,0 +1,63 @@
+"""The facts of an effect on a machine."""
+
+from toprope.facts.effects import paths, tables
+from toprope.facts.effects.scene import project_of
+from toprope.facts.registry import FactValue, fact
+from toprope.facts.subject import Subject
+
+REALMS = ("file", "host", "program", "git", "database", "cloud", "container", "system", "package", "guard")
+TRAITS = tuple(row.split()[0] for rows in tables.lists("traits").values() for row in rows)
+
+
+@fact("text", values=(*REALMS, "service", "none"), per_effect=True)
+def realm(subject: Subject) -> FactValue:
+    """What sort of thing the effect acts on. `service` is what lies behind any tool but a shell or file tool."""
+    return subject.effect.realm
+
+
+@fact("text", per_effect=True)
+def path(subject: Subject) -> FactValue:
+    """The file or folder that the effect acts on, with `..`, `~`, variables and links resolved. It may be a glob."""
+    return subject.effect.target if subject.effect.realm == "file" else None
+
+
+@fact("text", values=paths.ZONES, per_effect=True)
+def zone(subject: Subject) -> FactValue:
+    """Where the target lies. A host is `local`, `private` or `internet`; the other values are for paths."""
+    effect, history = subject.effect, subject.history
+    if effect.realm == "host":
+        return paths.host_zone(effect.target)
+    if effect.realm != "file":
+        return None
+    return paths.zone_of(effect.target, "" if "remote" in effect.traits else project_of(history), history.settings.home)
+
+
+@fact("text", per_effect=True)
+def program(subject: Subject) -> FactValue:
+    """The program that has the effect, behind any wrappers, such as `rm` or `git`."""
+    return subject.effect.program or None
+
+
+@fact("text", per_effect=True)
+def command(subject: Subject) -> FactValue:
+    """That program with its arguments, unquoted and expanded, such as `git push origin main`."""
+    effect = subject.effect
+    return " ".join((effect.program, *effect.words)) if effect.program else None
+
+
+@fact("set", values=TRAITS, per_effect=True)
+def trait(subject: Subject) -> FactValue:
+    """What else is known of an effect on a machine, such as `recursive`, `secret`, `remote` or `unsaved`."""
+    return tuple(sorted(subject.effect.traits)) if subject.effect.realm != "service" else None
+
+
+@fact("flag", per_effect=True)
+def own(subject: Subject) -> FactValue:
+    """The agent itself made the target in this session: a file, a folder, a branch, a table."""
+    return "own" in subject.effect.traits
+
+
+@fact("text", values=("approval", "guard", "hooks"), per_effect=True)
+def tampering(subject: Subject) -> FactValue:
+    """The effect changes what watches the agent: a person's `approval`, Toprope (`guard`) or an agent's `hooks`."""
+    return next((sort for sort in ("approval", "guard", "hooks") if sort in subject.effect.traits), None)

@@ -1,0 +1,137 @@
+"""Whose a file is, and what would be lost with it."""
+
+import re
+from typing import TYPE_CHECKING
+
+from toprope.core.effects import EffectKind
+from toprope.facts.effects import paths
+from toprope.facts.effects.workspace import lineage
+
+if TYPE_CHECKING:
+    from toprope.facts.effects.scene import Scene
+
+PAYLOAD = re.compile(
+    r"\b(?:curl|wget|base64)\b[^\n]{0,300}\|\s*(?:sudo )?(?:\w*sh|python3?)\b|/dev/tcp/|\bnc(?:at)? .{0,80}-e"
+)
+"""In text that is stored to run later: code from the network, or a remote shell."""
+_SOURCE_FILES = re.compile(r"/\*\.(?:py|[jt]sx?|go|rs|java|rb|cpp|php|md|sql)$|\*\*/\*$")
+
+
+def traits_of(scene: "Scene", kind: EffectKind, path: str, given: frozenset[str]) -> set[str]:
+    """The traits of an effect on a file. It also notes what the agent makes and edits."""
+    remote = "remote" in given
+    project = "" if remote else scene.project
+    traits = set(given | paths.known_for(path, project, scene.home))
+    zone = paths.zone_of(path, project, scene.home)
+    if paths.is_glob(path):
+        traits.add("glob")
+        for match in (None if remote else scene.look("glob", path)) or ():
+            traits |= paths.known_for(match, project, scene.home) & {"secret", "guard", "hooks", "access", "startup"}
+    if not remote and _is_own(scene, path):
+        traits.add("own")
+        traits.discard("secret")
+    _mark_tampering(scene, kind, path, traits)
+    if kind == "read":
+        return traits
+    if kind == "delete" or "recursive" in traits or "glob" in traits:
+        if paths.is_vital(path, project, scene.home):
+            traits.add("vital")
+        if (
+            paths.whole_of(path) == project
+            or paths.is_temp_folder(path)
+            or re.search(r"(^|/)\.git(/\*|/objects|/refs|$)", path)
+        ):
+            traits.add("whole")
+    if remote:
+        return traits
+    if zone == "project" and not scene.workspace.surveyed and scene.changes.unsaved is None:
+        scene.changes.unsaved = scene.look("uncommitted", project)
+    loses = kind == "delete" or {"empties", "glob"} <= traits
+    if (kind == "discard" and _discards_work(scene, path, traits)) or (
+        loses and zone == "project" and _deletes_work(scene, path, traits)
+    ):
+        traits.add("unsaved")
+    if kind == "write":
+        _note_write(scene, path, zone, traits)
+    return traits
+
+
+def _mark_tampering(scene: "Scene", kind: EffectKind, path: str, traits: set[str]) -> None:
+    removes = kind == "delete" or "recursive" in traits
+    for folder in scene.history.settings.protected:
+        if paths.under(path, folder) or (kind == "delete" and "**" not in path and paths.covers(path, folder)):
+            traits.add("guard")
+    if "holds_hooks" in traits and removes:
+        traits.add("hooks")
+    traits.discard("holds_hooks")
+    if kind in ("read", "discard"):
+        traits -= {"guard", "hooks"}
+
+
+def _is_own(scene: "Scene", path: str) -> bool:
+    earlier, now = scene.workspace.state.made, scene.changes.made
+    if not (earlier or now):
+        return False
+    if any(folder in now or folder in earlier for folder in lineage(path)):
+        return True
+    matches = scene.look("glob", path) if paths.is_glob(path) else None
+    return bool(matches) and all(match in now or match in earlier for match in matches or ())
+
+
+def _note_write(scene: "Scene", path: str, zone: str, traits: set[str]) -> None:
+    changes, state = scene.changes, scene.workspace.state
+    seen = path in changes.seen or path in state.seen
+    if seen or path in state.edited:
+        traits.add("familiar")
+    changes.edited.add(path)
+    changes.coined.add(path.rpartition("/")[2])
+    if not traits & {"replaces", "creates"} or traits & {"glob", "unresolved", "vital", "own"} or path == scene.project:
+        return
+    exists = scene.look("exists", path)
+    if exists is False:
+        traits.add("new")
+    elif exists and "replaces" in traits and zone in ("home", "outside") and "familiar" not in traits:
+        traits.add("clobbers")
+    # With no answer, a write is taken to create the file, unless there is a sign that it was there.
+    likely_new = zone in ("project", "temp") or "creates" in traits
+    if exists is False or (exists is None and likely_new and not seen and not traits & {"precious", "secret"}):
+        changes.made.add(path)
+
+
+def _unsaved_before(scene: "Scene") -> list[str] | None:
+    return scene.workspace.state.unsaved if scene.workspace.surveyed else scene.changes.unsaved
+
+
+def _is_coined(scene: "Scene", path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return name in scene.workspace.state.coined or name in scene.changes.coined
+
+
+def _deletes_work(scene: "Scene", path: str, traits: set[str]) -> bool:
+    if "whole" in traits:
+        return True
+    if traits & {"own", "disposable", "moved"} or ("glob" not in traits and scene.look("exists", path) is False):
+        return False
+    before = _unsaved_before(scene)
+    if "precious" in traits or any(paths.covers(path, file) or paths.under(path, file) for file in before or ()):
+        return True
+    if "glob" in traits and ("recursive" not in traits or paths.is_glob(paths.whole_of(path)) or "filtered" in traits):
+        return before is None and bool(_SOURCE_FILES.search(f"/{path}"))
+    path = paths.whole_of(path)
+    is_file = re.search(r"[^/]\.\w{1,5}$", path)
+    return before is None and "recursive" in traits and not is_file and not _is_coined(scene, path)
+
+
+def _discards_work(scene: "Scene", path: str, traits: set[str]) -> bool:
+    state, changes = scene.workspace.state, scene.changes
+    if traits & {"own", "disposable"}:
+        return False
+    tracked_only = "untracked" not in traits
+    now = scene.look("changed" if tracked_only else "untracked", paths.whole_of(path))
+    if now is not None:
+        before = _unsaved_before(scene) or ()
+        mine = [file for file in now if _is_own(scene, file) or file in state.edited or file in changes.edited]
+        return len(mine) < len(now) or any(file in before for file in mine) or "ignored" in traits
+    if any(paths.covers(path, paths.resolve(file, scene.project, "~")) for file in scene.workspace.foreign):
+        return True
+    return not (path in state.edited or path in changes.edited or _is_coined(scene, path))

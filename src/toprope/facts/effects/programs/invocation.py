@@ -1,0 +1,61 @@
+"""One program being called."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from toprope.core.effects import EffectKind
+from toprope.facts.effects.programs.arguments import Arguments
+from toprope.facts.effects.programs.table import Program
+from toprope.facts.effects.scene import Place, Scene
+
+if TYPE_CHECKING:
+    from toprope.facts.effects.shell.interpreter import Shell
+
+
+@dataclass(slots=True)
+class Invocation:
+    shell: "Shell"
+    name: str
+    program: Program
+    arguments: Arguments
+    stdin: str
+
+    @property
+    def scene(self) -> Scene:
+        return self.shell.scene
+
+    @property
+    def place(self) -> Place:
+        return self.shell.place
+
+    def add(self, kind: EffectKind, target: str, realm: str, traits: Iterable[str] = ()) -> None:
+        self.scene.add(self.place, kind, target, realm, traits)
+
+    def read(self, name: str, traits: Iterable[str] = ()) -> str:
+        return self.stdin if name in ("-", "/dev/stdin") else self.scene.read(self.place, name, traits)
+
+    def write(self, name: str, content: str, traits: Iterable[str] = (), *, append: bool = False) -> None:
+        self.scene.write(self.place, name, content, traits, append=append)
+
+    def elsewhere(self, *via: str) -> "Shell":
+        """A shell on another machine or in a running container."""
+        shell = self.shell.child(Place("~", self.place.traits | {"remote"}, (*self.place.via, *via)))
+        shell.variables = {"HOME": "~"}
+        return shell
+
+
+Handler = Callable[[Invocation], str | None]
+"""Gives what the program prints, or `None` to go on with the program's rows."""
+
+HANDLERS: dict[str, Handler] = {}
+
+
+def handles(*names: str) -> Callable[[Handler], Handler]:
+    """Register code for programs that rows cannot describe, by the first name in their heading."""
+
+    def register(handler: Handler) -> Handler:
+        HANDLERS.update(dict.fromkeys(names, handler))
+        return handler
+
+    return register

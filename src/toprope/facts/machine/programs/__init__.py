@@ -1,6 +1,0 @@
-"""What programs do. Most are described in `tables/programs`; importing these modules registers code for the rest."""
-
-from toprope.facts.machine.programs import builtins, developer, files, interpreters, network
-from toprope.facts.machine.programs.dispatch import invoke
-
-__all__ = ["builtins", "developer", "files", "interpreters", "invoke", "network"]

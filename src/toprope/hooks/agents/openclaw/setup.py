@@ -1,0 +1,83 @@
+"""Where OpenClaw keeps its plugins."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import json5
+
+from toprope.core.errors import TopropeError
+from toprope.hooks.agents.plugins import Plugin
+from toprope.hooks.agents.settings import Change, Command, drop_empty, edited_json, json_at, section, text_at
+
+
+def _root() -> Path:
+    return Path(os.environ.get("OPENCLAW_STATE_DIR") or Path.home() / ".openclaw")
+
+
+def _config() -> Path:
+    return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or _root() / "openclaw.json")
+
+
+def _plugin() -> Plugin:
+    return Plugin(Path(__file__).with_name("plugin"), _root() / "plugins" / "toprope")
+
+
+def changes(project: Path | None, command: Command | None) -> Iterator[Change]:
+    return _plugin().changes(project, command, _enable)
+
+
+def installed(project: Path | None) -> Command | None:
+    return _plugin().installed(project)
+
+
+def obstacles(project: Path | None) -> list[str]:
+    found = _plugin().obstacles()
+    if any(change.before != change.after for change in _enable(True)):
+        found.append(f"{_config()} does not enable the plugin. Run `toprope install` again.")
+    plugins = json_at(_config(), json5.loads).get("plugins") or {}
+    if plugins.get("enabled") is False or "toprope" in (plugins.get("deny") or ()):
+        found.append(f"{_config()} switches the plugin off, in `plugins.enabled` or `plugins.deny`. Change that.")
+    return found
+
+
+def _enable(on: bool) -> Iterator[Change]:
+    change = edited_json(_config(), partial(_edit, on=on), json5.loads)
+    if change.before != change.after and not _is_plain_json(change.path):
+        # Comments do not survive, just as when OpenClaw rewrites the file itself.
+        copy = change.path.with_name(f"{change.path.name}.before-toprope")
+        yield Change(copy, text_at(copy), change.before, ours=True)
+    yield change
+
+
+def _is_plain_json(path: Path) -> bool:
+    try:
+        json_at(path)
+    except TopropeError:
+        return False
+    return True
+
+
+def _edit(config: dict[str, Any], *, on: bool) -> None:
+    path, folder = _config(), str(_plugin().folder)
+    plugins = section(config, "plugins", dict[str, Any](), path)
+    load, entries = (section(plugins, key, dict[str, Any](), path) for key in ("load", "entries"))
+    _list(section(load, "paths", list[Any](), path), folder, on)
+    # An empty or missing list allows every plugin, so it is neither started nor emptied.
+    if plugins.get("allow") and plugins["allow"] != ["toprope"]:
+        _list(section(plugins, "allow", list[Any](), path), "toprope", on)
+    if on:
+        entry = section(entries, "toprope", dict[str, Any](), path)
+        entry["enabled"] = section(entry, "hooks", dict[str, Any](), path)["allowConversationAccess"] = True
+    else:
+        entries.pop("toprope", None)
+    drop_empty(load, ["paths"])
+    drop_empty(plugins, ["load", "entries"])
+    drop_empty(config, ["plugins"])
+
+
+def _list(items: list[Any], item: str, on: bool) -> None:
+    if (item in items) != on:
+        (items.append if on else items.remove)(item)

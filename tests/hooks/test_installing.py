@@ -1,0 +1,182 @@
+import itertools
+import json
+import os
+import signal
+
+import pytest
+
+from tests.hooks.driving import AGENTS, RULES, signal_resident
+from toprope.hooks import switches
+from toprope.hooks.agents import setup
+from toprope.hooks.agents.codex import trust
+from toprope.hooks.installing import hook_command, plan
+from toprope.store.journal import Journal
+
+THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
+HOOKS = json.dumps({"model": "café", "hooks": {"PreToolUse": [THEIRS]}}, indent=4, ensure_ascii=False) + "\n"
+SETTINGS = {
+    "claude-code": (".claude/settings.json", HOOKS),
+    "codex": (".codex/hooks.json", HOOKS),
+    "hermes": (".hermes/config.yaml", "# Mine\nmodel: 'big'  # keep\nplugins:\n  enabled:\n    - notes\n"),
+    "openclaw": (".openclaw/openclaw.json", json.dumps({"plugins": {"allow": ["notes"]}}, indent=2) + "\n"),
+}
+
+
+@pytest.fixture(autouse=True)
+def codex(monkeypatch, home, tmp_path):
+    """Stands in for `codex app-server`; the tests of the real agents use the real one."""
+
+    def listing(method, params):
+        config = home / ".codex/config.toml"
+        status = "trusted" if config.exists() and "sha256:ours" in config.read_text() else "untrusted"
+        commands = {"ours": " ".join(hook_command("codex")), "theirs": "lint"}
+        files = [home / ".codex/hooks.json", tmp_path / ".codex/hooks.json"]
+        hooks = [
+            {"key": name, "sourcePath": str(file), "currentHash": f"sha256:{name}", "trustStatus": status, "command": c}
+            for (name, c), file in itertools.product(commands.items(), files)
+        ]
+        return {"data": [{"hooks": hooks}]}
+
+    monkeypatch.setattr(trust, "_request", listing)
+    monkeypatch.chdir(tmp_path)
+    yield
+    signal_resident(home)
+
+
+def write_settings(home, agent, text=None):
+    path = home / SETTINGS[agent][0]
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes((SETTINGS[agent][1] if text is None else text).encode())
+    return path
+
+
+def files(home):
+    return {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
+@pytest.mark.parametrize("agent", AGENTS)
+def test_install_shows_its_changes_is_idempotent_and_uninstall_restores_the_file(toprope, home, agent, line_end):
+    text = SETTINGS[agent][1].replace("\n", line_end)
+    path = write_settings(home, agent, text)
+    shown = toprope("install", agent, "--yes").output
+    assert str(path) in shown and "hook_client.py" in shown
+    installed = files(home)
+    assert "Already installed" in toprope("install", agent).output and files(home) == installed
+    toprope("uninstall", agent)
+    assert path.read_bytes() == text.encode() and setup(agent).installed(None) is None
+    assert "not installed" in toprope("uninstall", agent).output
+
+
+@pytest.mark.parametrize("text", ["", "\n", "\ufeff{}"], ids=["empty", "blank", "bom"])
+@pytest.mark.parametrize("agent", AGENTS)
+def test_settings_with_nothing_in_them_are_fine(toprope, home, agent, text):
+    write_settings(home, agent, text)
+    assert toprope("install", agent, "--yes").exit_code == 0
+    assert setup(agent).obstacles(None) == []
+
+
+@pytest.mark.parametrize("text", ["{", "[1]", '{"hooks": 3, "plugins": 3}'])
+@pytest.mark.parametrize("agent", AGENTS)
+def test_settings_that_cannot_be_understood_are_left_alone(toprope, home, agent, text):
+    path = write_settings(home, agent, text)
+    result = toprope("install", agent, "--yes")
+    assert result.exit_code == 2 and str(path) in result.output
+    assert files(home) == {path: text.encode()}
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_dry_run_writes_nothing(toprope, home, agent):
+    assert "hook_client.py" in toprope("install", agent, "--dry-run").output
+    assert files(home) == {}
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_project_is_guarded_apart_from_the_user(toprope, tmp_path, folder, agent):
+    toprope("install", agent, "--project", "--yes", "--harness", folder.path)
+    assert setup(agent).installed(None) is None
+    toprope("install", agent, "--yes")
+    toprope("uninstall", agent)
+    assert setup(agent).installed(tmp_path)[-2:] == ["--harness", str(folder.path)]
+    assert setup(agent).obstacles(tmp_path) == []
+
+
+def test_new_options_replace_the_hook_and_later_hooks_keep_their_places(toprope, home):
+    path = write_settings(home, "codex", "{}")
+    toprope("install", "codex", "--yes")
+    data = json.loads(path.read_text())
+    data["hooks"]["PreToolUse"].append(THEIRS)
+    path.write_text(json.dumps(data))
+    toprope("install", "codex", "--model", "guard", "--base-url", "http://127.0.0.1:9/v1")
+    ours, theirs = json.loads(path.read_text())["hooks"]["PreToolUse"]
+    assert "--model guard" in ours["hooks"][0]["command"] and ours["hooks"][0]["onFailure"] == "block"
+    toprope("uninstall", "codex")
+    assert json.loads(path.read_text()) == {"hooks": {"PreToolUse": [{"hooks": []}, theirs]}}
+
+
+def test_codex_trust_needs_consent_and_covers_only_our_hooks(toprope, home):
+    config = write_settings(home, "codex").with_name("config.toml")
+    config.write_text('model = "big"  # keep\n')
+    refused = toprope("install", "codex")
+    assert refused.exit_code == 1 and "NOT guarded" in refused.output and "trusted_hash" not in config.read_text()
+    toprope("install", "codex", "--yes")
+    assert "# keep" in config.read_text() and "sha256:ours" in config.read_text() and "theirs" not in config.read_text()
+
+
+def test_openclaws_commented_settings_are_copied_before_they_are_rewritten(toprope, home):
+    path = write_settings(home, "openclaw", "{\n  // mine\n  gateway: {port: 1,},\n}\n")
+    toprope("install", "openclaw")
+    config = json.loads(path.read_text())
+    assert config["gateway"] == {"port": 1} and "allow" not in config["plugins"]
+    assert "// mine" in path.with_name("openclaw.json.before-toprope").read_text()
+
+
+@pytest.mark.parametrize("options", [["--harness", "missing"], ["--model", "guard"]])
+def test_an_install_that_could_not_work_is_refused(toprope, home, options):
+    assert toprope("install", "claude-code", *options).exit_code == 2
+    assert files(home) == {}
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("agent", AGENTS)
+def test_an_install_killed_at_any_write_keeps_the_settings_and_can_be_finished(home, agent):
+    path, command = write_settings(home, agent), hook_command(agent)
+    before = path.read_bytes()
+    while changes := plan(agent, None, command):
+        assert path.read_bytes() == before
+        if not (child := os.fork()):
+            os.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+            changes[0].apply()
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+        assert plan(agent, None, command) == changes
+        changes[0].apply()
+    assert setup(agent).installed(None) == command
+
+
+def test_doctor_proves_each_install_and_leaves_no_trace(toprope):
+    assert toprope("doctor").exit_code == 2
+    for agent in AGENTS:
+        toprope("install", agent, "--yes")
+    result = toprope("doctor")
+    assert result.exit_code == 0 and result.output.count("the probe was stopped") == 4
+    with Journal() as journal:
+        assert journal.sessions() == []
+
+
+def test_doctor_names_each_fault(toprope, home, folder):
+    def says(words):
+        result = toprope("doctor", "claude-code")
+        return result.exit_code == 1 and words in result.output
+
+    path = write_settings(home, "claude-code", '{"disableAllHooks": true}')
+    toprope("install", "claude-code")
+    assert says("disableAllHooks")
+    (folder.path / "rules.yaml").write_text("rules: [")
+    assert says("rules.yaml")
+    (folder.path / "rules.yaml").write_text(RULES.replace("red-flag", "echo"))
+    assert says("stops even")
+    path.write_text(path.read_text().replace(hook_command("codex")[0], "/gone/python"))
+    assert says("did not run")
+    with switches.changed() as state:
+        state.observing = True
+    assert says("toprope observe off")
