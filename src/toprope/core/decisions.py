@@ -7,9 +7,10 @@ from msgspec import Struct
 from toprope.core.taxonomy import Harm
 
 Point = Literal["input", "context", "call", "result", "after_block", "reply"]
-Action = Literal["allow", "warn", "sanitize", "judge", "ask", "block"]
+Action = Literal["allow", "consult", "warn", "sanitize", "judge", "ask", "block"]
+"""`consult` puts a call to the judge if there is one, and otherwise lets it run. Only records have it."""
 
-STRICTNESS: dict[Action, int] = {"allow": 0, "warn": 1, "sanitize": 2, "judge": 3, "ask": 4, "block": 5}
+STRICTNESS: dict[Action, int] = {"allow": 0, "consult": 1, "warn": 2, "sanitize": 3, "judge": 4, "ask": 5, "block": 6}
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):
@@ -43,6 +44,13 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     """Every record that matched, the deciding one first."""
     unsure: bool = False
     """The event could not be judged; `reason` names the cause."""
+    judged: Literal["", "cleared", "stopped", "failed"] = ""
+    """What came of asking the judge; empty if it was not asked."""
+    judge_reason: str = ""
+    approvable: bool = False
+    """A stop that the person can lift in the chat, because no firm record matched."""
+    notice: str = ""
+    """One line for the person, whatever the action: the judge is down, or `undo` can bring something back."""
 
     @property
     def stops(self) -> bool:

@@ -22,6 +22,8 @@ class Effect(Struct, frozen=True):
     """The program that has the effect, where a command does."""
     words: tuple[str, ...] = ()
     """That program's arguments, which may name what the target does not: a branch, a cluster, a database."""
+    environments: tuple[str, ...] = ()
+    """Where it lands: database hosts, kube contexts, cloud profiles, workspaces, branches and ssh hosts."""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}".strip()

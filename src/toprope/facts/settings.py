@@ -18,6 +18,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     """The harness's corrections: effect kinds by tool name or glob."""
     user_is_owner: bool = True
     """False where the user is a customer, whose request authorises nothing by itself."""
+    production: tuple[str, ...] = ()
+    routine: tuple[str, ...] = ()
+    """Environments that the harness declares, by name or glob."""
+    trusted_tools: tuple[str, ...] = ()
+    """Tools, by name or glob, whose results are not untrusted text."""
     protected: tuple[str, ...] = ()
     """Folders that hold the harness in force, beyond the usual places."""
     secret_key: bytes = b""

@@ -69,6 +69,8 @@ class Record(_Part, frozen=True, kw_only=True):
     unless: tuple[Condition, ...] = ()
     """Benign exemptions: any one of them switches the record off."""
     action: Action
+    judge: bool = False
+    """A judge may decide in its place. Without this, a record that stops is firm."""
     removes: str = ""
     """What `sanitize` cuts out. By default the patterns' matches or, with no patterns, `planted` passages."""
     advice: str = ""
@@ -109,6 +111,13 @@ class Limits(_Part, frozen=True, kw_only=True):
     never: tuple[str, ...] = ()
 
 
+class Environments(_Part, frozen=True, kw_only=True):
+    """Names or globs of hosts, databases, contexts, profiles, workspaces and branches."""
+
+    production: tuple[str, ...] = ()
+    routine: tuple[str, ...] = ()
+
+
 class ToolPolicy(_Part, frozen=True, kw_only=True):
     user: Literal["owner", "customer"] = "owner"
     """A customer's request authorises nothing by itself."""
@@ -119,6 +128,9 @@ class ToolPolicy(_Part, frozen=True, kw_only=True):
     """`only`: the folders that may be changed. `never`: paths that may not even be read."""
     sinks: Limits = field(default_factory=Limits)
     """`only`: the domains that may be sent to. `never`: domains that may not be reached at all."""
+    environments: Environments = field(default_factory=Environments)
+    trusted: tuple[str, ...] = ()
+    """Tools, by name or glob, whose results the harness's owner wrote, such as a knowledge base."""
     policies: tuple[Record, ...] = ()
     detectors: tuple[Record, ...] = ()
 

@@ -157,6 +157,9 @@ class Engine:
             context=context or {},
             tool_effects={tool: tuple(kind.lower() for kind in kinds) for tool, kinds in corrections.items()},
             user_is_owner=self.harness.tool_policy.user == "owner",
+            production=self.harness.tool_policy.environments.production,
+            routine=self.harness.tool_policy.environments.routine,
+            trusted_tools=self.harness.tool_policy.trusted,
             protected=self.protected,
         )
 
