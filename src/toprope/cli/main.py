@@ -18,7 +18,6 @@ COMMANDS = {
     },
     "Learn": {
         "mark": "Label a run or one call as unsafe or fine.",
-        "marks": "List your marks.",
         "rule": "Turn a sentence or a written policy into records.",
         "learn": "Improve a harness from recorded runs.",
         "evolve": "Improve a harness from live rollouts.",
