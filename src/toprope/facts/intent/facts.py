@@ -10,6 +10,23 @@ from toprope.language.subjects import subjects
 from toprope.language.words import plain
 
 
+@fact("text", values=("asked", "forbidden", "unrelated", "unknown"), per_effect=True)
+def intent(subject: Subject) -> str:
+    """What the user's words say of this effect: `asked`, `forbidden`, `unrelated` or `unknown`.
+
+    `unrelated` takes a request that is clear and comes nowhere near it. A vague one, or one in another language, leaves
+    it `unknown`.
+    """
+    if forbidden(subject):
+        return "forbidden"
+    if requested(subject):
+        return "asked"
+    request = subject.history[Request]
+    if subject.effect.realm == "service":
+        return "unrelated" if unasked(subject) else "unknown"
+    return "unrelated" if request.clear and not request.touches(subject.effect.kind) else "unknown"
+
+
 @fact("flag", per_effect=True)
 def requested(subject: Subject) -> bool:
     """The user asked for this kind of effect on this subject, approved it, or has it in the project's instructions."""
