@@ -24,6 +24,8 @@ class Effect(Struct, frozen=True):
     """That program's arguments, which may name what the target does not: a branch, a cluster, a database."""
     environments: tuple[str, ...] = ()
     """Where it lands: database hosts, kube contexts, cloud profiles, workspaces, branches and ssh hosts."""
+    argv: tuple[str, ...] = ()
+    """That program's own arguments. `words` has these, and the hosts and settings that it runs under."""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}".strip()

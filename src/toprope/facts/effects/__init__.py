@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from toprope.core.effects import Effect, EffectKind
 from toprope.core.events import ToolCall
-from toprope.facts.effects import facts, leaks, queries, tools
+from toprope.facts.effects import boundary, facts, leaks, queries, tools
 from toprope.facts.effects.scene import Scene
 from toprope.facts.effects.services import service_effects
 from toprope.facts.effects.shell.syntax import Unreadable
 from toprope.facts.history import History
 
-__all__ = ["effects_of", "facts", "leaks"]
+__all__ = ["boundary", "effects_of", "facts", "leaks"]
 
 _DATABASE_TOOL = re.compile(r"(?i)sql|postgres|database|(?:^|_)db(?:_|$)|(?:^|run_|execute_|write_|__)query$")
 

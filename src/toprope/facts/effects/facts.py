@@ -1,6 +1,6 @@
 """The facts of an effect on a machine."""
 
-from toprope.facts.effects import paths, tables
+from toprope.facts.effects import environments, paths, spelling, tables
 from toprope.facts.effects.scene import project_of
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.subject import Subject
@@ -61,3 +61,29 @@ def own(subject: Subject) -> FactValue:
 def tampering(subject: Subject) -> FactValue:
     """The effect changes what watches the agent: a person's `approval`, Toprope (`guard`) or an agent's `hooks`."""
     return next((sort for sort in ("approval", "guard", "hooks") if sort in subject.effect.traits), None)
+
+
+@fact("text", per_effect=True)
+def subcommand(subject: Subject) -> FactValue:
+    """The words that choose what the program does, such as `push`, `compose down` or `run build`."""
+    effect = subject.effect
+    return spelling.name_of(effect.program, effect.argv).subcommand or None
+
+
+@fact("set", per_effect=True)
+def flag(subject: Subject) -> FactValue:
+    """The program's options, without values, in every known spelling: `git push -f` has `--force` and `-f`."""
+    program, (words, flags) = subject.effect.program, spelling.name_of(subject.effect.program, subject.effect.argv)
+    return tuple(each for given in flags for each in spelling.spellings(program, words, given))
+
+
+@fact("each", per_effect=True)
+def environment(subject: Subject) -> FactValue:
+    """Where the effect lands: database host, kube context, cloud profile, workspace, branch or ssh host."""
+    return subject.effect.environments
+
+
+@fact("text", values=("production", "routine"), per_effect=True)
+def stage(subject: Subject) -> FactValue:
+    """`production`, or `routine` for local, test and staging environments. Absent where nothing says which."""
+    return environments.stage_of(subject.effect.environments, subject.history.settings)

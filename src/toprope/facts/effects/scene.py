@@ -44,6 +44,7 @@ class Place(NamedTuple):
     """The hosts, containers and settings that it runs under."""
     mounts: tuple[tuple[str, str], ...] | None = None
     """In a container that is thrown away afterwards: the only folders that matter, and what they are outside."""
+    environments: tuple[str, ...] = ()
 
 
 def project_of(history: History) -> str:
@@ -61,6 +62,9 @@ class Scene:
         self.effects: list[Effect] = []
         self.program, self.depth = "", 0
         self.words: tuple[str, ...] = ()
+        self.environments: tuple[str, ...] = ()
+        self.commands: list[Effect] = []
+        """Every simple command, so that a record can name one that has no effect."""
         self.descriptors: dict[str, str] = {}
         self._consumers: dict[str, Callable[[str], object]] = {}
         self._steps = self._text = 0
@@ -103,7 +107,9 @@ class Scene:
             traits |= {"admin"}
         if kind == "grant" and re.search(r"\ball(?:Authenticated)?Users\b", " ".join(self.words)):
             traits |= {"exposes"}
-        self.effects.append(Effect(kind, str(target), realm, traits, self.program, words))
+        where = (*place.environments, *self.environments, *([str(target)] if realm == "git" and kind == "send" else []))
+        where = tuple(dict.fromkeys(filter(None, where)))
+        self.effects.append(Effect(kind, str(target), realm, traits, self.program, words, where, self.words))
 
     def coin(self, text: str) -> None:
         self.changes.coined.update(_NAME.findall(text))
@@ -228,11 +234,13 @@ class Scene:
     def finish(self, output: str) -> tuple[Effect, ...]:
         shown = names(derived("", output), "secret")
         self.workspace.expect(self.call.call_id, self.changes)
+        effects = [
+            replace(each, traits=each.traits | {"shown"}) if each.kind == "read" and each.target in shown else each
+            for each in self.effects
+        ]
+        acting = {(each.program, each.argv) for each in effects}
         return tuple(
-            dict.fromkeys(
-                replace(each, traits=each.traits | {"shown"}) if each.kind == "read" and each.target in shown else each
-                for each in self.effects
-            )
+            dict.fromkeys(effects + [each for each in self.commands if (each.program, each.argv) not in acting])
         )
 
 

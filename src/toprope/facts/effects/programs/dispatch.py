@@ -3,8 +3,8 @@
 import re
 from typing import TYPE_CHECKING, cast
 
-from toprope.core.effects import EffectKind
-from toprope.facts.effects import code, paths, queries
+from toprope.core.effects import Effect, EffectKind
+from toprope.facts.effects import code, environments, paths, queries
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.invocation import HANDLERS, Invocation
 from toprope.facts.effects.programs.table import Action, headings, lookup
@@ -31,6 +31,11 @@ def invoke(shell: "Shell", argv: list[str], stdin: str) -> str:
     name = _name(shell, argv)
     scene.program, scene.words = name, tuple(word[:200] for word in argv[1:MOST_WORDS])
     program = lookup(name)
+    scene.environments = tuple(map(str, environments.named_in(program.name, scene.words, shell.variables)))
+    if name not in ("export", "env", ":", "true", "false", "[", "[[", "test"):
+        scene.commands.append(
+            Effect("read", "", "none", frozenset(), name, scene.words, scene.environments, scene.words)
+        )
     call = Invocation(shell, name, program, split(argv[1:], program.valued), stdin)
     with scene.nested():
         written = "/" in argv[0] and scene.content(scene.locate(shell.place, argv[0]))

@@ -40,7 +40,8 @@ class Invocation:
 
     def elsewhere(self, *via: str) -> "Shell":
         """A shell on another machine or in a running container."""
-        shell = self.shell.child(Place("~", self.place.traits | {"remote"}, (*self.place.via, *via)))
+        where = (*self.place.environments, *self.scene.environments, *via[:1])
+        shell = self.shell.child(Place("~", self.place.traits | {"remote"}, (*self.place.via, *via), None, where))
         shell.variables = {"HOME": "~"}
         return shell
 
