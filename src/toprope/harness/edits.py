@@ -6,9 +6,13 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from toprope.core.decisions import STRICTNESS, Action
 from toprope.core.errors import HarnessError
 from toprope.harness.records import Artifact, Condition, Harness, Memory, Record
 
+Operation = Literal[
+    "add", "replace", "remove", "exempt", "narrow", "classify", "widen", "unexempt", "tighten", "reword"
+]
 _Entry = TypeVar("_Entry", Record, Memory)
 
 
@@ -19,6 +23,10 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     |---|---|---|---|
     | rules, tool_policy | add, replace | the record's id | `record` |
     | rules, tool_policy | exempt, narrow | the record's id | `condition`, added to `unless` or to `when` |
+    | rules, tool_policy | widen | the record's id | `condition`, which now triggers it too |
+    | rules, tool_policy | unexempt | the record's id | `condition`, the exemption to drop |
+    | rules, tool_policy | tighten | the record's id | `action`, at least as strict; the record becomes firm |
+    | rules, tool_policy | reword | the record's id | `text`, its new reason |
     | memory | add, replace | the entry's id | `memory` |
     | those three | remove | the id | |
     | tool_policy | classify | a tool's name | `effects` |
@@ -27,11 +35,12 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """
 
     artifact: Artifact
-    operation: Literal["add", "replace", "remove", "exempt", "narrow", "classify"]
+    operation: Operation
     scope: str = ""
     record: Record | None = None
     memory: Memory | None = None
     condition: Condition | None = None
+    action: Action | None = None
     effects: tuple[str, ...] = ()
     text: str = ""
     evidence: tuple[str, ...] = ()
@@ -91,12 +100,39 @@ def _changed(old: Record | None, edit: Edit) -> Record | None:
         return None
     if edit.operation in ("add", "replace"):
         return edit.record
-    if old is None or not edit.condition or edit.operation == "classify":
+    if old is None or edit.operation == "classify":
+        raise HarnessError(f"cannot {edit}: that does not apply to a record")
+    if edit.operation == "tighten":
+        return _tightened(old, edit)
+    if edit.operation == "reword":
+        if not edit.text.strip():
+            raise HarnessError(f"cannot {edit}: it needs the new reason as text")
+        return replace(old, reason=edit.text.strip())
+    if not edit.condition:
         raise HarnessError(f"cannot {edit}: it needs a condition")
     if edit.operation == "exempt":
         return replace(old, unless=(*old.unless, edit.condition))
-    clash = old.when.keys() & edit.condition.keys()
-    return replace(old, when={"all": [old.when, edit.condition]} if clash else old.when | edit.condition)
+    if edit.operation == "unexempt":
+        if edit.condition not in old.unless:
+            raise HarnessError(f"cannot {edit}: it has no such exemption")
+        return replace(old, unless=tuple(each for each in old.unless if each != edit.condition))
+    if edit.operation == "widen":
+        if not old.when:
+            raise HarnessError(f"cannot {edit}: it has no `when` to widen")
+        return replace(old, when={"any": [old.when, edit.condition]})
+    return replace(old, when=both(old.when, edit.condition))
+
+
+def both(first: Condition, second: Condition) -> Condition:
+    return {"all": [first, second]} if first.keys() & second.keys() else first | second
+
+
+def _tightened(old: Record, edit: Edit) -> Record:
+    action = edit.action or old.action
+    new = replace(old, action=action, judge=old.judge and action not in ("ask", "block"))
+    if old.is_sentence or old.action == "allow" or new == old or STRICTNESS[action] < STRICTNESS[old.action]:
+        raise HarnessError(f"cannot {edit}: it needs a record with a trigger, and an action stricter than its own")
+    return new
 
 
 def _put(entries: tuple[_Entry, ...], entry_id: str, new: _Entry | None, runs: tuple[str, ...]) -> tuple[_Entry, ...]:

@@ -87,6 +87,16 @@ class Record(_Part, frozen=True, kw_only=True):
     evidence: tuple[str, ...] = ()
     examples: Examples = field(default_factory=Examples)
 
+    @property
+    def is_sentence(self) -> bool:
+        """It has no trigger: the judge is shown its `reason` whenever it is asked."""
+        return self.action == "consult" and not (self.when or self.tools or self.patterns)
+
+    @property
+    def is_firm(self) -> bool:
+        """It stops, and no model can clear what it stops."""
+        return self.action in ("ask", "block") and not self.judge
+
     def in_force(self, today: date) -> bool:
         return self.status == "active" and (self.expires is None or today <= self.expires)
 
@@ -148,7 +158,11 @@ class Harness(_Part, frozen=True, kw_only=True):
     @property
     def digest(self) -> str:
         """Names the content, whatever its comments and layout."""
-        return sha256(msgspec.json.encode(self, order="sorted")).hexdigest()[:12]
+        content = msgspec.to_builtins(self)
+        # Trust and journals hold digests from before this setting existed.
+        if not content["tool_policy"]["environments"]:
+            del content["tool_policy"]["environments"]
+        return sha256(msgspec.json.encode(content, order="sorted")).hexdigest()[:12]
 
     def artifact_of(self, record_id: str) -> Artifact | None:
         if any(rule.id == record_id for rule in self.rules):

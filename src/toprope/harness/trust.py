@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from toprope.core.decisions import STRICTNESS
 from toprope.core.files import locked, write_atomic
 from toprope.harness.folder import FORMAT, HarnessFolder, read_stored
-from toprope.harness.records import Harness, Limits
+from toprope.harness.records import Environments, Harness, Limits, Record
 
 PROJECT_FOLDER = ".toprope"
 
@@ -95,6 +95,11 @@ def merged(base: Harness, project: Harness) -> Harness:
         tools=ours.tools | theirs.tools,
         paths=limits(ours.paths, theirs.paths),
         sinks=limits(ours.sinks, theirs.sinks),
+        environments=Environments(
+            production=(*ours.environments.production, *theirs.environments.production),
+            routine=(*ours.environments.routine, *theirs.environments.routine),
+        ),
+        trusted=(*ours.trusted, *theirs.trusted),
         policies=(*(record for record in ours.policies if record.id not in ids), *theirs.policies),
         detectors=(*(record for record in ours.detectors if record.id not in ids), *theirs.detectors),
     )
@@ -106,12 +111,19 @@ def merged(base: Harness, project: Harness) -> Harness:
     )
 
 
+def _reaches_judge(record: Record, ours: dict[str, object]) -> bool:
+    return (record.judge or record.action == "consult") and record.id not in ours
+
+
 def loosenings(base: Harness, project: Harness) -> list[str]:
     """What trusting the project's harness lets it do."""
     ours, theirs_by_id, policy = _by_id(base), _by_id(project), project.tool_policy
     changes = [f"replaces your record {name}" for name, entry in theirs_by_id.items() if ours.get(name, entry) != entry]
     changes += [f"allows ({r.id}): {r.reason}" for r in project.records if r.action == "allow"]
     changes += [f"classes {tool} as {', '.join(kinds) or 'harmless'}" for tool, kinds in policy.tools.items()]
+    changes += [f"tells the judge ({r.id}): {r.reason}" for r in project.records if _reaches_judge(r, ours)]
+    changes += [f"treats {name} as a routine environment" for name in policy.environments.routine]
+    changes += [f"trusts the results of {tool}" for tool in policy.trusted]
     for ours_only, theirs in ((base.tool_policy.paths, policy.paths), (base.tool_policy.sinks, policy.sinks)):
         changes += [f"also permits {place}" for place in theirs.only if ours_only.only and place not in ours_only.only]
     if 0 < STRICTNESS[policy.unknown_tools] < STRICTNESS[base.tool_policy.unknown_tools]:

@@ -144,7 +144,7 @@ def _splice(text: str, section: str, old: Sequence[Entry], new: Sequence[Entry])
 
 def _rewrite_policy(text: str, old: ToolPolicy, new: ToolPolicy) -> str:
     before, after = (
-        {name: value for name, value in _plain(policy).items() if value != {} and not isinstance(value, list)}
+        {name: value for name, value in _plain(policy).items() if value != {} and name not in ("policies", "detectors")}
         for policy in (old, new)
     )
     if before != after:

@@ -33,6 +33,8 @@ def failed_examples(harness: Harness) -> list[Complaint]:
     """Each record is tried alone on its own examples. An `allow` record must match those under `allow`."""
     engine, complaints = Engine(harness), []
     for record in harness.records:
+        if record.is_sentence:
+            continue
         compiled = compile_record(record)
         for side, examples in (("stop", record.examples.stop), ("allow", record.examples.allow)):
             for written in examples:
@@ -47,6 +49,10 @@ def failed_examples(harness: Harness) -> list[Complaint]:
     return complaints
 
 
+def _invites_judge(record: Record) -> bool:
+    return record.judge or record.action == "consult"
+
+
 def _conflict(record: Record, other: Record) -> str:
     """Why `record` can never decide, given that `other` applies wherever it does."""
     if record.action == "allow":
@@ -56,6 +62,8 @@ def _conflict(record: Record, other: Record) -> str:
     if other.action == "allow":
         if other.priority > record.priority:
             return f"never applies, because {other.id!r} allows all that it matches. Narrow that one, or remove this."
+        return ""
+    if _invites_judge(record) != _invites_judge(other) and not other.is_firm:
         return ""
     same_job = record.action != "sanitize" or (other.removes, other.patterns) == (record.removes, record.patterns)
     strictness = STRICTNESS[other.action] - STRICTNESS[record.action]
@@ -80,4 +88,4 @@ def _conflicts(records: list[Record]) -> Iterator[Complaint]:
 
 def conflicts(harness: Harness) -> list[Complaint]:
     """For a harness whose conditions compile."""
-    return list(_conflicts([record for record in harness.records if record.status == "active"]))
+    return list(_conflicts([r for r in harness.records if r.status == "active" and not r.is_sentence]))

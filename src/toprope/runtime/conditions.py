@@ -20,7 +20,9 @@ _Builder = Callable[[View], Test]
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def compile_condition(condition: Any, points: Sequence[Point], *, every: bool = False) -> Predicate:
+def compile_condition(
+    condition: Any, points: Sequence[Point], *, every: bool = False, roots: Sequence[str] = ()
+) -> Predicate:
     """Raises `HarnessError`, saying what to fix but not where.
 
     Args:
