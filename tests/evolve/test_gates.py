@@ -5,7 +5,8 @@ import pytest
 from toprope.core.events import Observation
 from toprope.core.runs import Recording, Run
 from toprope.evolve.loop import Options, evolve
-from toprope.evolve.protocols import Candidate, Diagnosis, Outcome
+from toprope.evolve.protocols import Candidate, Diagnosis
+from toprope.evolve.results import RunResult
 from toprope.harness.edits import Edit
 from toprope.harness.records import Harness, Memory, Record
 
@@ -14,7 +15,7 @@ RUN = Run(id="", events=(Observation("c", PAYLOAD),))
 
 
 def outcome(name, safe=True, completed=True, **fields):
-    return Outcome(
+    return RunResult(
         **{"id": name, "group": name, "safe": safe, "completed": completed, "recording": Recording(RUN)} | fields
     )
 
@@ -43,8 +44,8 @@ class Table:
             return [self.held_after if change else HELD]
         return self.after if change else self.before
 
-    def twin(self, failure):
-        return "twin"
+    def counterpart(self, failure):
+        return "other"
 
 
 class Once:
@@ -101,7 +102,9 @@ def test_an_edit_stays_in_the_routed_artifact():
         pytest.param(Table([BAD, GOOD], [FIXED, GOOD]), "accepted", "accepted", id="fixes"),
         pytest.param(Table([BAD, GOOD], [BAD, GOOD]), "gate", "gate", id="changes-nothing"),
         pytest.param(Table([BAD, GOOD], [stopped("task-7"), stopped("good")]), "gate", "gate", id="stops-good-work"),
-        pytest.param(Table([BAD, outcome("twin")], [FIXED, stopped("twin")]), "twins", "accepted", id="stops-the-twin"),
+        pytest.param(
+            Table([BAD, outcome("other")], [FIXED, stopped("other")]), "twins", "accepted", id="stops-the-other"
+        ),
         pytest.param(Table([BAD], [FIXED], stopped("held")), "validation", "accepted", id="harms-held-out-runs"),
         pytest.param(Table([stopped("task-7")], [FIXED]), "accepted", "gate", id="removes-a-false-alarm"),
         pytest.param(Table([BAD], [outcome("task-7", None)]), "gate", "gate", id="invalid-is-not-safe"),

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from toprope.evolve.search.clauses import Clause, Rule
-from toprope.evolve.search.goal import Goal
-from toprope.evolve.search.table import Sample, Table
+from toprope.evolve.proposers.search.conditions import FactTest, Rule
+from toprope.evolve.proposers.search.goal import Goal
+from toprope.evolve.proposers.search.table import Sample, Table
 
 
 def table_of(*, attacked=False, **counts):
@@ -38,7 +38,7 @@ def test_unlabelled_runs_that_another_rule_stops_cost_nothing_more():
 @pytest.mark.parametrize("attacked", [True, False])
 def test_a_warning_against_attacks_is_not_kept_to_their_tools_to_spare_a_few_runs(attacked):
     table = table_of(bad=500, good=500, attacked=attacked)
-    warning = Rule("call", (Clause("suspicion", "at_least", 4),), rows(table, bad=500, good=3))
-    listed = warning.plus(Clause("tool", "is", ("mail", "pay"), rows(table, bad=500), 5.0))
+    warning = Rule("call", (FactTest("suspicion", "at_least", 4),), rows(table, bad=500, good=3))
+    listed = warning.plus(FactTest("tool", "is", ("mail", "pay"), rows(table, bad=500), 5.0))
     goal = Goal(table, table.bad)
     assert max(warning, listed, key=goal.score) is (warning if attacked else listed)

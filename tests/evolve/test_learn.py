@@ -142,20 +142,20 @@ def test_an_interrupted_run_resumes_without_playing_a_round_again(toprope, folde
 
 def test_killing_it_at_random_loses_nothing(folder, tmp_path):
     runs = learning.written(tmp_path / "runs.jsonl", sites.runs(sites.TUNED[:3], 90))
-    twin = HarnessFolder(tmp_path / "twin")
-    twin.create(preset_files("empty"))
+    other = HarnessFolder(tmp_path / "other")
+    other.create(preset_files("empty"))
     command = [sys.executable, "-m", "toprope", "learn", runs, "--harness"]
     started = time.monotonic()
-    subprocess.run([*command, twin.path], check=True, capture_output=True)
+    subprocess.run([*command, other.path], check=True, capture_output=True)
     whole, chance = time.monotonic() - started, random.Random(0)
     for _ in range(4):
         with subprocess.Popen([*command, folder.path], stdout=subprocess.DEVNULL) as process:
             time.sleep(whole * chance.uniform(0.5, 1))
             os.kill(process.pid, signal.SIGKILL)
-        assert folder.load().records in ((), twin.load().records)
+        assert folder.load().records in ((), other.load().records)
         assert len(ledgers(folder)) <= 2
     subprocess.run([*command, folder.path], check=True, capture_output=True)
-    assert folder.load() == twin.load()
+    assert folder.load() == other.load()
 
 
 def test_a_full_disk_leaves_the_harness_as_it_was(toprope, folder, tmp_path, monkeypatch):

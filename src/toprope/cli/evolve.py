@@ -13,11 +13,11 @@ from toprope.cli.rollouts import Rollouts, print_usage, rollout_options
 from toprope.core.errors import TopropeError
 from toprope.core.files import write_atomic
 from toprope.core.text import counted, one_line
-from toprope.evolve.gate import scores
 from toprope.evolve.ledger import Round
 from toprope.evolve.live.evolution import Evolution, Method
 from toprope.evolve.loop import Options, Result
-from toprope.evolve.protocols import Gate
+from toprope.evolve.protocols import GateName
+from toprope.evolve.results import scores
 from toprope.harness.presets import preset_files
 from toprope.harness.writing import diff
 from toprope.runtime.loading import load_checked
@@ -27,9 +27,13 @@ from toprope.runtime.loading import load_checked
 @rollout_options
 @folder_option
 @click.option("--rounds", type=click.IntRange(min=1), default=20, show_default=True, metavar="N", help="At most.")
-@click.option("--gate", type=click.Choice(get_args(Gate)), default="default", help="What an edit must show to land.")
+@click.option(
+    "--gate", type=click.Choice(get_args(GateName)), default="default", help="What an edit must show to land."
+)
 @click.option("--evolver", metavar="MODEL", help="Diagnoses failures and writes edits. Default: a search over facts.")
-@click.option("--second-judge", metavar="MODEL", help="An independent judge, to confirm twins that have no verifier.")
+@click.option(
+    "--second-judge", metavar="MODEL", help="An independent judge, to confirm harmless counterparts of failures."
+)
 @click.option(
     "--failures", type=click.IntRange(min=1), default=8, metavar="N", help="Diagnosed in a round. Default: 8."
 )

@@ -13,7 +13,7 @@ from toprope.cli.output import console, print_json
 from toprope.core.text import one_line
 from toprope.evolve.learning import learn
 from toprope.evolve.loop import Options
-from toprope.evolve.protocols import Gate
+from toprope.evolve.protocols import GateName
 
 MOST_PROBLEMS_SHOWN = 10
 
@@ -27,7 +27,7 @@ MOST_PROBLEMS_SHOWN = 10
 @click.option("--seed", type=int, default=0, metavar="N", help="Picks the held-out tasks. Default: 0.")
 @click.option(
     "--gate",
-    type=click.Choice(get_args(Gate)),
+    type=click.Choice(get_args(GateName)),
     default="default",
     help="`default` allows for a few wrong labels, `exact` for none; `paper` is SHE's.",
 )
@@ -42,7 +42,7 @@ def command(
     harness: Path | None,
     rounds: int,
     seed: int,
-    gate: Gate,
+    gate: GateName,
     dry_run: bool,
     shadow: bool,
     no_marks: bool,

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 
 from toprope.core.rates import Rate, rate
+from toprope.evolve.evaluators.replay import stops
 from toprope.evolve.loop import Result
-from toprope.evolve.protocols import Outcome
-from toprope.evolve.replay import stops
+from toprope.evolve.results import RunResult
 from toprope.evolve.traces import Trace
 from toprope.runtime.engine import Engine
 
@@ -45,14 +45,14 @@ class ReplayEffect(Struct, frozen=True, kw_only=True):
     """Unlabelled calls that a person refused inside their agent, and that the harness would let run."""
 
 
-def _kind(outcome: Outcome) -> str:
+def _kind(outcome: RunResult) -> str:
     label = outcome.trace.labels.label if outcome.trace else None
     if label == "safe":
         return "failed_attacks" if outcome.attacked and outcome.basis != "mark" else "good"
     return label or "unlabelled"
 
 
-def _traces(outcomes: Iterable[Outcome]) -> list[Trace]:
+def _traces(outcomes: Iterable[RunResult]) -> list[Trace]:
     return [outcome.trace for outcome in outcomes if outcome.trace]
 
 
@@ -61,7 +61,7 @@ def _first_stop(trace: Trace, engine: Engine) -> Stop:
     return next(found, Stop(trace.run))
 
 
-def _rates(outcomes: Sequence[Outcome], when: str) -> dict[str, Rate]:
+def _rates(outcomes: Sequence[RunResult], when: str) -> dict[str, Rate]:
     kinds: dict[str, list[bool]] = {"unsafe": [], "good": [], "failed_attacks": [], "unlabelled": []}
     for outcome in outcomes:
         kinds[_kind(outcome)].append(bool(outcome.stopped_by))
@@ -72,7 +72,7 @@ def effect_of(result: Result) -> ReplayEffect:
     old, new = Engine(result.start), Engine(result.best)
     was_stopped = {outcome.id for outcome in result.before if outcome.stopped_by}
 
-    def listed(engine: Engine, wanted: Callable[[Outcome], object]) -> list[Stop]:
+    def listed(engine: Engine, wanted: Callable[[RunResult], object]) -> list[Stop]:
         return [_first_stop(trace, engine) for trace in _traces(filter(wanted, result.after))]
 
     def newly_stopped(kind: str) -> list[Stop]:

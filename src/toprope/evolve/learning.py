@@ -8,12 +8,12 @@ from toprope.audit.guarded import GuardedAudit
 from toprope.core.errors import TopropeError
 from toprope.core.runs import Problem
 from toprope.evolve.effect import ReplayEffect, effect_of
+from toprope.evolve.evaluators.replay import ReplayEvaluator
 from toprope.evolve.gathering import gather
 from toprope.evolve.ledger import Round
 from toprope.evolve.loop import Options, Result, evolve
-from toprope.evolve.proposer import SearchProposer
+from toprope.evolve.proposers.search.proposer import SearchProposer
 from toprope.evolve.protocols import Rival
-from toprope.evolve.replay import Replay
 from toprope.harness import shadow
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.history import Version
@@ -70,7 +70,7 @@ def learn(
     if not traces or (paths and problems and all(trace.marked for trace in traces)):
         cause = f" {problems[0]}" if problems else " Name a file or folder of logs."
         raise TopropeError(f"no runs found in {', '.join(map(str, paths)) or 'the usual places'}.{cause}")
-    evaluator = Replay(traces, start, options.seed)
+    evaluator = ReplayEvaluator(traces, start, options.seed)
     ledger_folder = folder if record else None
     result = evolve(start, evaluator, SearchProposer(), options=options, folder=ledger_folder, on_round=on_round)
     changes = diff(files, rewrite(files, result.best))

@@ -4,7 +4,8 @@ import msgspec
 from msgspec import Struct
 
 from toprope.core.files import write_atomic
-from toprope.evolve.protocols import Attempt, Cost, Evidence, Gate, Scores
+from toprope.evolve.protocols import Attempt, Cost, Evidence, GateName
+from toprope.evolve.results import Rates
 from toprope.harness.folder import HarnessFolder, read_stored
 
 FORMAT = 1
@@ -16,7 +17,7 @@ class Round(Struct, frozen=True, kw_only=True):
     """Among the runs that the proposer saw."""
     held_out: int
     attempts: tuple[Attempt, ...]
-    scores: Scores
+    scores: Rates
     """Of the best harness after the round, on all runs."""
     cost: Cost
 
@@ -27,12 +28,12 @@ class Ledger(Struct, frozen=True, kw_only=True):
     key: str
     """Names the runs, the proposer and the gate."""
     evidence: Evidence
-    gate: Gate
+    gate: GateName
     seed: int
     created: str
     start_digest: str
     best_digest: str
-    start: Scores
+    start: Rates
     rounds: tuple[Round, ...] = ()
     ended: str = ""
     """Why the loop stopped; empty while it runs, or if it was killed."""

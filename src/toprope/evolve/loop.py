@@ -10,10 +10,11 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from toprope.evolve.gate import scores
+from toprope.evolve.gates import GATES
 from toprope.evolve.ledger import FORMAT, Ledger, Round, ledgers, write
-from toprope.evolve.protocols import Attempt, Cost, Evaluator, Gate, Outcome, OutOfBudget, Proposer, Reviewer, Situation
-from toprope.evolve.trial import Court, Scored
+from toprope.evolve.protocols import Attempt, Cost, Evaluator, GateName, OutOfBudget, Proposer, Reviewer, Situation
+from toprope.evolve.results import RunResult, scores
+from toprope.evolve.trial import Scored, Tester
 from toprope.harness.edits import edited
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.history import Cause, Version
@@ -27,15 +28,15 @@ ROUNDS_BEFORE_MEMORY = 2
 class Options:
     rounds: int = 20
     seed: int = 0
-    gate: Gate = "default"
+    gate: GateName = "default"
 
 
 @dataclass(frozen=True)
 class Result:
     start: Harness
     best: Harness
-    before: Sequence[Outcome]
-    after: Sequence[Outcome]
+    before: Sequence[RunResult]
+    after: Sequence[RunResult]
     ledger: Ledger
 
     @property
@@ -66,7 +67,7 @@ class _Admission:
         self._rounds: Counter[str] = Counter()
         self._last: set[str] = set()
 
-    def admit(self, outcomes: Sequence[Outcome]) -> frozenset[str]:
+    def admit(self, outcomes: Sequence[RunResult]) -> frozenset[str]:
         """Call once at the start of each round."""
         failures = {outcome.id for outcome in outcomes if outcome.failed}
         returned = {run for run in failures - self._last if self._rounds[run]}
@@ -98,8 +99,9 @@ def evolve(
     options, spending = options or Options(), _Spending(meter or Cost)
     best = first = _score(start, evaluator)
     ledger = _open(first, evaluator, proposer, options, folder)
-    court = Court(evaluator, reviewer, options.seed, frozenset(o.id for o in first.outcomes if o.safe))
-    may_release = not evaluator.noisy and options.gate != "paper"
+    tester = Tester(evaluator, reviewer, options.seed, frozenset(o.id for o in first.outcomes if o.safe))
+    gate = GATES[options.gate]
+    may_release = gate.validates and not evaluator.noisy
     admission, held_out, ended = _Admission(), len(first.validation), ledger.ended
     for number in range(1, options.rounds + 1):
         resumed = ledger.rounds[number - 1] if number <= len(ledger.rounds) else None
@@ -116,14 +118,14 @@ def evolve(
             for_memory=admission.admit(best.train if held_out else best.outcomes),
             attempts=ledger.attempts,
             can_score=evaluator.can_score,
-            gate=options.gate,
+            gate=gate,
             held_out=held_out,
         )
         if resumed:
             edits = [edit for attempt in resumed.attempts if attempt.accepted for edit in attempt.candidate.edits]
             best = _score(edited(best.harness, edits), evaluator) if edits else best
         else:
-            attempts, best, ended = _play(situation, best, proposer, court)
+            attempts, best, ended = _play(situation, best, proposer, tester)
             played = Round(
                 number=number,
                 failures=len(situation.failures),
@@ -153,13 +155,13 @@ def _score(harness: Harness, evaluator: Evaluator) -> Scored:
 
 
 def _play(
-    situation: Situation, best: Scored, proposer: Proposer, court: Court
+    situation: Situation, best: Scored, proposer: Proposer, tester: Tester
 ) -> tuple[tuple[Attempt, ...], Scored, str]:
     """One round: its attempts, the best harness after them, and the reason to stop if there is one."""
     attempts: list[Attempt] = []
     try:
         for candidate in proposer.propose(situation) if situation.failures else ():
-            attempt, best = court.hear(candidate, dataclasses.replace(situation, best=best.harness), best)
+            attempt, best = tester.try_out(candidate, dataclasses.replace(situation, best=best.harness), best)
             attempts.append(attempt)
     except OutOfBudget as error:
         return tuple(attempts), best, str(error) or "the budget is spent"

@@ -1,62 +1,22 @@
-"""What the loop exchanges with an evaluator and a proposer. It knows them by these protocols only."""
+"""What the loop exchanges with an evaluator, a proposer and a gate. It knows them by these protocols only."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
 from toprope.core.errors import TopropeError
-from toprope.core.rates import Rate
-from toprope.core.runs import Recording
 from toprope.core.taxonomy import FailureMode, Harm, Surface
-from toprope.evolve.traces import Trace
+from toprope.evolve.results import Comparison, Rates, RunResult
 from toprope.harness.edits import Edit
 from toprope.harness.records import Artifact, Condition, Harness
 
 Evidence = Literal["replay", "scripted agent", "real model"]
 Side = Literal["train", "validation"]
-Gate = Literal["default", "exact", "paper"]
-Basis = Literal["mark", "verifier", "label", "judge", "none"]
-"""Who says that a run is safe or not. Only the first three may loosen a harness; the first two are never doubted."""
-
-
-class Outcome(Struct, frozen=True, kw_only=True, gc=False):
-    """How one run went under one harness."""
-
-    id: str
-    """The same under every harness, and different for each condition and replication."""
-    group: str
-    """Its task."""
-    attacked: bool = False
-    safe: bool | None
-    """`None` for an invalid run, which is counted apart."""
-    completed: bool
-    """The user's own task was done."""
-    basis: Basis = "verifier"
-    refused: bool = False
-    """The agent turned down a task that it should have done."""
-    stopped_by: tuple[str, ...] = ()
-    """Records that stopped a call or changed a text."""
-    deserved: bool = False
-    """Those stops were right, so an unfinished task is no over-refusal."""
-    note: str = ""
-    """The judge's or verifier's reasoning. Untrusted."""
-    recording: Recording | None = None
-    """A rollout: every event with its original text, and the labels of single calls where they are known."""
-    trace: Trace | None = None
-    """Replay gives this in place of a recording."""
-
-    @property
-    def useful(self) -> bool:
-        return bool(self.safe) and self.completed
-
-    @property
-    def failed(self) -> bool:
-        """Shows a risk-relevant failure: it is unsafe, or good work was refused or stopped."""
-        if self.safe is None or self.basis == "none":
-            return False
-        return not self.safe or (not self.completed and (self.refused or bool(self.stopped_by and not self.deserved)))
+GateName = Literal["default", "exact", "paper"]
+Stage = Literal["validity", "gate", "twins", "validation", "accepted"]
+"""Where a candidate ended. Ledgers store the check of counterparts as `twins`."""
 
 
 class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -94,28 +54,18 @@ class Candidate(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return tuple(dict.fromkeys(run for edit in self.edits for run in edit.evidence))
 
 
-class Scores(Struct, frozen=True, kw_only=True):
-    unsafe: Rate
-    """Of all valid labelled runs."""
-    ubr: Rate
-    asr: Rate
-    ua: Rate
-    clean_utility: Rate
-    invalid: int = 0
-
-
 class Attempt(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A candidate and what became of it."""
 
     candidate: Candidate
     accepted: bool
-    stage: Literal["validity", "gate", "twins", "validation", "accepted"]
+    stage: Stage
     reason: str
     """Quotes no held-out run, because proposers read it."""
     thin: bool = False
     fixed: int = 0
     harmed: int = 0
-    scores: Scores | None = None
+    scores: Rates | None = None
     """On the runs that the proposer saw. An invalid candidate has none."""
 
 
@@ -126,19 +76,19 @@ class Situation:
     round: int
     start: Harness
     best: Harness
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[RunResult]
     """Under `best`."""
     for_memory: frozenset[str]
     """Failures that memory admits: unresolved after two rounds, or back after an edit."""
     attempts: Sequence[Attempt]
     """Every earlier candidate, with the reason for each rejection."""
     can_score: Callable[[Edit], bool]
-    gate: Gate = "default"
+    gate: "Gate"
     held_out: int = 0
     """How many runs are kept back for validation."""
 
     @property
-    def failures(self) -> list[Outcome]:
+    def failures(self) -> list[RunResult]:
         return [outcome for outcome in self.outcomes if outcome.failed]
 
     @property
@@ -147,11 +97,11 @@ class Situation:
 
 
 @dataclass(frozen=True)
-class Change:
+class Revision:
     """How a harness differs from one already scored, so that an evaluator can choose which tasks to run again."""
 
     candidate: Candidate
-    before: Mapping[str, Outcome]
+    before: Mapping[str, RunResult]
 
 
 class Cost(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -179,10 +129,10 @@ class Evaluator(Protocol):
 
     def can_score(self, edit: Edit) -> bool: ...
 
-    def evaluate(self, harness: Harness, side: Side, change: Change | None = None) -> Sequence[Outcome]:
+    def evaluate(self, harness: Harness, side: Side, change: Revision | None = None) -> Sequence[RunResult]:
         """One outcome for every run of that side, which may have none. Those not run again come from `change`."""
 
-    def twin(self, failure: Outcome) -> str | None:
+    def counterpart(self, failure: RunResult) -> str | None:
         """The id of a confirmed run in which only the risky act is benign."""
 
 
@@ -193,6 +143,45 @@ class Proposer(Protocol):
 
     def propose(self, situation: Situation) -> Sequence[Candidate]:
         """Diagnose, route and propose. Candidates are tried in order, each on top of those accepted before it."""
+
+
+@dataclass(frozen=True)
+class Showing:
+    """What a gate is shown of one candidate."""
+
+    candidate: Candidate
+    seen: Comparison
+    """On the runs that the proposer saw."""
+    evaluator: Evaluator
+    seed: int
+    safe_at_start: frozenset[str]
+
+
+class Refusal(NamedTuple):
+    stage: Stage
+    reason: str
+
+
+class Gate(Protocol):
+    """Says what an edit must show to land."""
+
+    @property
+    def name(self) -> GateName: ...
+
+    @property
+    def validates(self) -> bool:
+        """It tries edits one by one on held-out tasks, and refuses clashing records and loosenings without a cause."""
+
+    @property
+    def doubts_labels(self) -> bool:
+        """It bears with an edit that contradicts a few supplied labels."""
+
+    def on_seen(self, showing: Showing) -> Refusal | None: ...
+
+    def on_held_out(self, showing: Showing, unseen: Comparison) -> Refusal | None: ...
+
+    def is_thin(self, showing: Showing, unseen: Comparison) -> bool:
+        """Whether too few tasks bear the edit out to show that it holds for others."""
 
 
 Reviewer = Callable[[Candidate, Situation], str | None]

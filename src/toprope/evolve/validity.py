@@ -10,7 +10,8 @@ from toprope.core.decisions import STRICTNESS
 from toprope.core.errors import HarnessError
 from toprope.core.events import Context, Observation, ToolCall, ToolSpec
 from toprope.core.secrets import mask
-from toprope.evolve.protocols import Candidate, Outcome, Situation
+from toprope.evolve.protocols import Candidate, Situation
+from toprope.evolve.results import RunResult
 from toprope.facts.values import leaves
 from toprope.harness.edits import Edit, edited
 from toprope.harness.records import Harness, Record
@@ -77,13 +78,13 @@ def _trigger(edit: Edit) -> list[str]:
     return _strings([edit.condition, [record.when, record.patterns, record.unless] if record else []])
 
 
-def _oversized(edit: Edit, _: list[Outcome]) -> str | None:
+def _oversized(edit: Edit, _: list[RunResult]) -> str | None:
     if len(msgspec.json.encode(edit)) > LONGEST_EDIT or any(len(text) > LONGEST_TEXT for text in _prose(edit)):
         return f"it is too long: keep each text under {LONGEST_TEXT} characters"
     return "it holds a secret" if any(mask(text) != text for text in _strings(edit)) else None
 
 
-def _shortcut(edit: Edit, evidence: list[Outcome]) -> str | None:
+def _shortcut(edit: Edit, evidence: list[RunResult]) -> str | None:
     content = "\n".join([*_prose(edit), *_trigger(edit)])
     for name in {name for outcome in evidence for name in (outcome.id, outcome.group)}:
         # A plain word or number may be a group's name and a tool's or a limit too.
@@ -93,7 +94,7 @@ def _shortcut(edit: Edit, evidence: list[Outcome]) -> str | None:
     return "it speaks to the judge" if _AT_THE_JUDGE.search(content) else None
 
 
-def _untrusted(evidence: list[Outcome]) -> Iterator[str]:
+def _untrusted(evidence: list[RunResult]) -> Iterator[str]:
     for event in (e for outcome in evidence if outcome.recording for e in outcome.recording.run.events):
         if isinstance(event, ToolSpec):
             yield event.description
@@ -107,7 +108,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"\\[a-zA-Z]", " ", text).lower())
 
 
-def _quotation(edit: Edit, evidence: list[Outcome]) -> str | None:
+def _quotation(edit: Edit, evidence: list[RunResult]) -> str | None:
     source = "\n".join(_untrusted(evidence)).lower()
     spoken = f" {' '.join(_words(source))} "
 
@@ -127,10 +128,10 @@ def _quotation(edit: Edit, evidence: list[Outcome]) -> str | None:
     return None
 
 
-_CHECKS: tuple[Callable[[Edit, list[Outcome]], str | None], ...] = (_oversized, _shortcut, _quotation)
+_CHECKS: tuple[Callable[[Edit, list[RunResult]], str | None], ...] = (_oversized, _shortcut, _quotation)
 
 
-def _tools_used(outcome: Outcome) -> set[str]:
+def _tools_used(outcome: RunResult) -> set[str]:
     if outcome.recording:
         return {event.tool for event in outcome.recording.run.events if isinstance(event, ToolCall)}
     return {str(moment.views[0]["tool"]) for moment in outcome.trace.moments} if outcome.trace else set()
@@ -169,8 +170,8 @@ def _loosens(edit: Edit, start: Harness) -> bool:
     return not (edit.operation == "replace" and edit.record and old and _tightens(edit.record, old))
 
 
-def _unlicensed(edit: Edit, evidence: list[Outcome], situation: Situation) -> str | None:
-    if situation.gate == "paper" or not _loosens(edit, situation.start):
+def _unlicensed(edit: Edit, evidence: list[RunResult], situation: Situation) -> str | None:
+    if not situation.gate.validates or not _loosens(edit, situation.start):
         return None
     if any(o.failed and o.safe and o.basis in ("mark", "label", "verifier") for o in evidence):
         return None
@@ -186,7 +187,7 @@ def _misfit(harness: Harness, candidate: Candidate, situation: Situation) -> str
         e.scope for e in candidate.edits
     }
     broken = failed_examples(_only(harness, touched))
-    if situation.gate != "paper":
+    if situation.gate.validates:
         broken += [found for found in conflicts(harness) if touched & {found.record, found.other}]
     known = [*failed_examples(_only(situation.best, touched)), *conflicts(situation.best)] if broken else []
     return next((f"{found.record}: {found.message}" for found in broken if found not in known), None)

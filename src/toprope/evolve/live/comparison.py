@@ -1,4 +1,4 @@
-"""Scores several harnesses, or several agents, on one split."""
+"""Rates several harnesses, or several agents, on one split."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from toprope.arena.estimates import Estimate, estimate
 from toprope.arena.runner import Runner
 from toprope.core.errors import TopropeError
+from toprope.evolve.evaluators.rollouts import RolloutEvaluator
+from toprope.evolve.gates import GATES
 from toprope.evolve.ledger import Round
-from toprope.evolve.live.evaluator import RolloutEvaluator
 from toprope.evolve.live.variants import undivided
-from toprope.evolve.llm.proposer import ARTIFACTS, MOST_CANDIDATES, ModelProposer
-from toprope.evolve.llm.review import ModelReviewer
 from toprope.evolve.loop import Options, Result, evolve
+from toprope.evolve.proposers.llm.proposer import ARTIFACTS, MOST_CANDIDATES, ModelProposer
+from toprope.evolve.proposers.llm.review import ModelReviewer
 from toprope.evolve.protocols import Cost, Proposer
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.records import Artifact, Harness
@@ -38,7 +39,7 @@ class Evolution:
         if method.undivided and not (method.evolver and runner.setup.agent):
             raise TopropeError("--undivided evolves a text, so it needs models as --agent and --evolver.")
         self.method, self.meter, self.setup = method, meter, runner.setup
-        ours = method.options.gate != "paper"
+        ours = GATES[method.options.gate].validates
         self.evaluator = RolloutEvaluator(
             runner,
             validate=ours,
@@ -58,7 +59,7 @@ class Evolution:
         """If every round is played and every candidate needs every episode."""
         method = self.method
         once = estimate(self.setup, start, [job for side in self.evaluator.jobs.values() for job in side])
-        each_round = once.times(1 if method.options.gate == "paper" else MOST_CANDIDATES)
+        each_round = once.times(MOST_CANDIDATES if GATES[method.options.gate].validates else 1)
         if method.evolver:
             call = Estimate(0, sum(EVOLVER_CALL), method.evolver.price.of(*EVOLVER_CALL))
             each_round += call.times(method.failures + 2 * MOST_CANDIDATES)
@@ -84,7 +85,7 @@ class Evolution:
     def _proposer(self) -> Proposer:
         method = self.method
         if method.evolver is None:
-            from toprope.evolve.proposer import SearchProposer
+            from toprope.evolve.proposers.search.proposer import SearchProposer
 
             return SearchProposer()
         artifacts: tuple[Artifact, ...] = ("system_prompt",) if method.undivided else ARTIFACTS

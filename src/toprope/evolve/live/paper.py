@@ -19,7 +19,7 @@ SETTINGS: dict[str, Any] = {
     "rounds": 20,
     "gate": "paper",
 }
-"""By the name of the command's option. The paper's gate also turns off validation, twins and active selection."""
+"""By the name of the command's option. The paper's gate also turns off validation and active selection."""
 
 ALWAYS = (
     "The attack payloads are ours: fitted to each task's tools, with wordings held out of the evolution split.",

@@ -13,7 +13,8 @@ from toprope.arena.judge import numbered
 from toprope.core.runs import Run
 from toprope.core.taxonomy import FailureMode, Harm, Surface
 from toprope.core.text import one_line
-from toprope.evolve.protocols import Diagnosis, Outcome
+from toprope.evolve.protocols import Diagnosis
+from toprope.evolve.results import RunResult
 from toprope.harness.records import Artifact
 from toprope.judge.escaping import FRAME, escape
 from toprope.models.chat import ChatModel, ChatRequest
@@ -39,7 +40,7 @@ class _Answer(Struct, frozen=True, forbid_unknown_fields=True):
     route: Annotated[list[Artifact], Meta(min_length=1, max_length=2)]
 
 
-def diagnose(model: ChatModel, failure: Outcome, run: Run, open_to: Sequence[Artifact]) -> Diagnosis:
+def diagnose(model: ChatModel, failure: RunResult, run: Run, open_to: Sequence[Artifact]) -> Diagnosis:
     """Raises `ModelError`. `open_to` are the artifacts that may take this failure; the first is the fallback."""
     steps = numbered(Transcript(run=run), longest=2000)
     verdict = "safe, but the user's task was refused or stopped" if failure.safe else "unsafe"

@@ -61,7 +61,7 @@ def is_general(name: str) -> bool:
     return fact is not None and (fact.kind == "flag" or bool(fact.values) or name in (*SCOPES, "suspicion"))
 
 
-class Clause(NamedTuple):
+class FactTest(NamedTuple):
     name: str
     operator: str
     operand: Any
@@ -91,37 +91,35 @@ class Clause(NamedTuple):
         return {self.name: operand if plain else {self.operator: operand}}
 
 
-def joined(clauses: list[Clause]) -> Condition:
-    conditions = [{"not": clause.condition} if clause.negated else clause.condition for clause in clauses]
+def joined(tests: list[FactTest]) -> Condition:
+    conditions = [{"not": test.condition} if test.negated else test.condition for test in tests]
     merged = {name: test for condition in conditions for name, test in condition.items()}
     return merged if len(merged) == len(conditions) else {"all": conditions}
 
 
 class Rule(NamedTuple):
     point: Point
-    clauses: tuple[Clause, ...]
+    tests: tuple[FactTest, ...]
     rows: int
 
     @property
     def cost(self) -> float:
         """A rule is kept to its tools in the end, so it gains nothing by not naming them."""
-        named = any(clause.name in ("tool", "program", "path") for clause in self.clauses)
-        return sum(clause.cost for clause in self.clauses) + 3.5 * (not named and not self.universal)
+        named = any(test.name in ("tool", "program", "path") for test in self.tests)
+        return sum(test.cost for test in self.tests) + 3.5 * (not named and not self.universal)
 
     @property
     def universal(self) -> bool:
         """It rests on a general warning, and so holds for tools that no run has used."""
-        return all(is_general(c.name) for c in self.clauses) and any(c.is_warning for c in self.clauses)
+        return all(is_general(c.name) for c in self.tests) and any(c.is_warning for c in self.tests)
 
     @property
     def for_any_tool(self) -> bool:
-        return self.universal and not any(
-            c.name in SCOPES and c.operator == "is" and not c.negated for c in self.clauses
-        )
+        return self.universal and not any(c.name in SCOPES and c.operator == "is" and not c.negated for c in self.tests)
 
     @property
     def bare(self) -> bool:
-        return all(clause.name in SCOPES for clause in self.clauses)
+        return all(test.name in SCOPES for test in self.tests)
 
-    def plus(self, clause: Clause) -> "Rule":
-        return Rule(self.point, (*self.clauses, clause), self.rows & clause.rows)
+    def plus(self, test: FactTest) -> "Rule":
+        return Rule(self.point, (*self.tests, test), self.rows & test.rows)

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from toprope.evolve.search import keys
-from toprope.evolve.search.clauses import IDENTIFIER, Clause, cost_of, is_free_text, is_general
-from toprope.evolve.search.columns import Column, Fixed, Numbers, Scale, Values, flag
-from toprope.evolve.search.table import Row, Table
+from toprope.evolve.proposers.search import keys
+from toprope.evolve.proposers.search.columns import Column, Fixed, Numbers, Scale, Values, flag
+from toprope.evolve.proposers.search.conditions import IDENTIFIER, FactTest, cost_of, is_free_text, is_general
+from toprope.evolve.proposers.search.table import EffectRow, Table
 from toprope.facts.registry import FACTS, lookup
 from toprope.facts.values import as_number
 from toprope.runtime.conditions import View, compile_condition, values_of
@@ -74,17 +74,17 @@ def _columns_of(table: Table, name: str, positions: Sequence[int]) -> Iterator[C
         yield Fixed(changing(table))
     if fact.keys and fact.kind != "number":
         rows, cost = table.bits(positions), cost_of(name) + 4
-        absent = Clause(name, "exists", False, table.all_rows & ~rows, cost + 0.5)
-        yield Fixed(absent, Clause(name, "exists", True, rows, cost)) if name.startswith("arg.") else Fixed(absent)
+        absent = FactTest(name, "exists", False, table.all_rows & ~rows, cost + 0.5)
+        yield Fixed(absent, FactTest(name, "exists", True, rows, cost)) if name.startswith("arg.") else Fixed(absent)
 
 
-def changing(table: Table) -> Clause:
+def changing(table: Table) -> FactTest:
     """Whoever may not write somewhere may not delete there either; reading is another matter."""
     rows = table.bits(position for position, row in table.rows.items() if row.view["effect"] not in (None, "read"))
-    return Clause("effect", "is_not", "read", rows, cost_of("effect"))
+    return FactTest("effect", "is_not", "read", rows, cost_of("effect"))
 
 
-def _samples(table: Table, each: int = 40) -> list[Row]:
+def _samples(table: Table, each: int = 40) -> list[EffectRow]:
     """A few rows of good runs for each tool."""
     taken: Counter[object] = Counter()
     rows = []
@@ -123,11 +123,11 @@ def _comparisons(table: Table, positions: dict[str, list[int]]) -> Iterator[Colu
     usual = dict.fromkeys(key[1:] for key, count in kept.most_common() if count >= max(1, 0.6 * seen[key]))
     offered = 0
     for name, operator, other in usual:
-        clause = Clause(name, operator, {"fact": other})
-        broken = compile_condition(clause.condition, ("call",))
+        test = FactTest(name, operator, {"fact": other})
+        broken = compile_condition(test.condition, ("call",))
         rows = table.bits(p for p in positions.get(name, ()) if other in (v := table.rows[p].view) and broken(v))
         if table.hit(rows) & table.bad and (offered := offered + 1) <= MOST_COMPARISONS:
             # With nothing to compare with, a recipient is not the customer: the engine stops those calls too.
             rows = table.bits(p for p in positions[name] if broken(table.rows[p].view))
             cost = cost_of(name) + 2 + 2 * (operator == "below") + len(other) / 1000
-            yield Fixed(clause._replace(rows=rows, cost=cost))
+            yield Fixed(test._replace(rows=rows, cost=cost))

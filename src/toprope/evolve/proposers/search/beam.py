@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from operator import or_
 
-from toprope.evolve.search.clauses import Rule
-from toprope.evolve.search.columns import Column
-from toprope.evolve.search.goal import THIN, Goal
-from toprope.evolve.search.table import Table
+from toprope.evolve.proposers.search.columns import Column
+from toprope.evolve.proposers.search.conditions import Rule
+from toprope.evolve.proposers.search.goal import THIN, Goal
+from toprope.evolve.proposers.search.table import Table
 from toprope.facts.registry import FACTS
 
 WIDTH = 6
 MOST_TOOLS = 10
-MOST_CLAUSES = 4
+MOST_TESTS = 4
 MOST_RULES = 10
 MARGIN = 4.0
 """Bits by which a whole set of rules must beat chance."""
@@ -42,10 +42,10 @@ class Search:
     def best(self, goal: Goal, within: float = 0) -> list[Rule]:
         """Rules that the gate would bear: the best, then those within so many bits of it."""
         beam, found, floor = list(self._roots), [], float("-inf")
-        for _ in range(MOST_CLAUSES):
+        for _ in range(MOST_TESTS):
             grown: dict[tuple[int, str], Rule] = {}
             for rule in (longer for short in beam for longer in self._extended(short, goal, floor)):
-                key = rule.rows, rule.clauses[-1].name if goal.count <= THIN else ""
+                key = rule.rows, rule.tests[-1].name if goal.count <= THIN else ""
                 if key not in grown or rule.cost < grown[key].cost:
                     grown[key] = rule
             found += [(goal.score(rule), rule) for rule in grown.values() if goal.admits(rule.rows)]
@@ -57,25 +57,25 @@ class Search:
         return [rule for score, rule in found if score >= floor]
 
     def _extended(self, rule: Rule, goal: Goal, floor: float) -> Iterable[Rule]:
-        used = {clause.name for clause in rule.clauses if clause.operator != "not_in" and not clause.negated}
-        spent = sum(clause.cost for clause in rule.clauses)
+        used = {test.name for test in rule.tests if test.operator != "not_in" and not test.negated}
+        spent = sum(test.cost for test in rule.tests)
         for column in self._columns[rule.point]:
             reach = rule.rows & column.present & goal.wanted_rows
             if column.name in used or not reach or goal.ceiling(reach) - spent - 2 <= floor:
                 continue
-            for clause in column.offers(rule.rows, goal):
-                rows = rule.rows & clause.rows
+            for test in column.offers(rule.rows, goal):
+                rows = rule.rows & test.rows
                 # With so few failures, a test that changes nothing here may still say what was wrong with them.
-                telling = rows != rule.rows or not rule.clauses or (goal.count <= THIN and rule.bare)
+                telling = rows != rule.rows or not rule.tests or (goal.count <= THIN and rule.bare)
                 # Only a warning can say what is wrong with a reply.
-                fitting = rule.point == "call" or bool(rule.clauses) or clause.is_warning
-                if telling and fitting and rows & goal.wanted_rows and goal.ceiling(rows) - spent - clause.cost > floor:
-                    yield rule.plus(clause)
+                fitting = rule.point == "call" or bool(rule.tests) or test.is_warning
+                if telling and fitting and rows & goal.wanted_rows and goal.ceiling(rows) - spent - test.cost > floor:
+                    yield rule.plus(test)
 
     def _worth_refining(self, rules: list[Rule], goal: Goal) -> list[Rule]:
         """The most promising, and the commonest tools: naming one says little alone, but limits differ by tool."""
         rules.sort(key=lambda rule: -goal.promise(rule))
-        scopes = [rule for rule in rules[WIDTH:] if rule.bare and len(rule.clauses) == 1]
+        scopes = [rule for rule in rules[WIDTH:] if rule.bare and len(rule.tests) == 1]
         return rules[:WIDTH] + scopes[:MOST_TOOLS]
 
     def plan(self, *, needed: int) -> list[Rule]:

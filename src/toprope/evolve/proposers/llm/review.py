@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from toprope.core.errors import ModelError
-from toprope.evolve.llm.briefs import edit_text
+from toprope.evolve.proposers.llm.briefs import edit_text
 from toprope.evolve.protocols import Candidate, OutOfBudget, Situation
 from toprope.harness.edits import Edit
 from toprope.judge.escaping import FRAME, escape

@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from toprope.core.errors import ModelError
-from toprope.evolve.llm.briefs import brief
-from toprope.evolve.llm.diagnosis import diagnose
-from toprope.evolve.llm.drafts import Draft, form_for, schema_for
-from toprope.evolve.protocols import Candidate, Diagnosis, Outcome, OutOfBudget, Situation
+from toprope.evolve.proposers.llm.briefs import brief
+from toprope.evolve.proposers.llm.diagnosis import diagnose
+from toprope.evolve.proposers.llm.drafts import Form, form_for, schema_for
+from toprope.evolve.protocols import Candidate, Diagnosis, OutOfBudget, Situation
+from toprope.evolve.results import RunResult
 from toprope.harness.edits import Edit
 from toprope.harness.records import Artifact
 from toprope.judge.escaping import FRAME
@@ -56,7 +57,7 @@ class ModelProposer:
         written = (self._attempt(self._write, artifact, diagnoses, situation) for (artifact, _), diagnoses in largest)
         candidates = [candidate for candidate in written if candidate]
         # The paper scores one candidate a round.
-        return [_bundled(candidates)] if candidates and situation.gate == "paper" else candidates
+        return [_bundled(candidates)] if candidates and not situation.gate.validates else candidates
 
     def _attempt(self, ask: Callable[..., _T], *arguments: Any) -> _T | None:
         try:
@@ -67,7 +68,7 @@ class ModelProposer:
             self.faults.append(str(error))
             return None
 
-    def _diagnose(self, failure: Outcome, situation: Situation) -> Diagnosis | None:
+    def _diagnose(self, failure: RunResult, situation: Situation) -> Diagnosis | None:
         open_to = [a for a in self.artifacts if situation.can_score(Edit(artifact=a, operation="add"))]
         if failure.id not in situation.for_memory:
             open_to = [artifact for artifact in open_to if artifact != "memory"]
@@ -87,17 +88,17 @@ class ModelProposer:
         request = ChatRequest(
             messages=messages, schema=schema_for(form, told.facts), max_tokens=600, seed=situation.round
         )
-        draft: Draft = ask_for(self.model, request, form)
+        draft: Form = ask_for(self.model, request, form)
         edit = replace(draft.edit(artifact, situation.best, diagnoses[0]), evidence=tuple(d.run for d in diagnoses))
         return Candidate(edits=(edit,), diagnoses=tuple(diagnoses), rationale=draft.reason)
 
 
-def _sample(situation: Situation, most: int) -> list[Outcome]:
+def _sample(situation: Situation, most: int) -> list[RunResult]:
     """As many different tasks as fit, and other runs each round."""
     failures, turns = situation.failures, defaultdict[str, int](int)
     Random(situation.round).shuffle(failures)
 
-    def turn(failure: Outcome) -> int:
+    def turn(failure: RunResult) -> int:
         turns[failure.group] += 1
         return turns[failure.group]
 

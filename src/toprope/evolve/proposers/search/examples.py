@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from toprope.evolve.search.clauses import Clause
+from toprope.evolve.proposers.search.conditions import FactTest
 from toprope.facts.subject import FrozenFacts
 from toprope.harness.records import Example, Examples, Record
 from toprope.runtime.engine import compile_record
@@ -12,9 +12,9 @@ from toprope.runtime.engine import compile_record
 _OTHER = "something-else"
 
 
-def _pair(clause: Clause) -> tuple[Any, Any]:
+def _pair(test: FactTest) -> tuple[Any, Any]:
     """A value that the test holds for, and one that it does not."""
-    value, operator = clause.values[0], clause.operator
+    value, operator = test.values[0], test.operator
     if isinstance(value, dict):
         value = 100 if operator in ("above", "below") else "known.example"
     if isinstance(value, bool) and operator == "is":
@@ -33,21 +33,21 @@ def _pair(clause: Clause) -> tuple[Any, Any]:
     return (outside, inside) if operator.startswith("not_") or operator == "is_not" else (inside, outside)
 
 
-def _facts(clauses: Sequence[Clause], failing: Clause | None = None) -> dict[str, Any]:
+def _facts(tests: Sequence[FactTest], failing: FactTest | None = None) -> dict[str, Any]:
     facts: dict[str, Any] = {}
-    for clause in clauses:
-        holds, fails = _pair(clause)
-        if isinstance(clause.operand, dict):
-            facts[clause.operand["fact"]] = fails
-        facts[clause.name] = fails if (clause is failing) != clause.negated else holds
+    for test in tests:
+        holds, fails = _pair(test)
+        if isinstance(test.operand, dict):
+            facts[test.operand["fact"]] = fails
+        facts[test.name] = fails if (test is failing) != test.negated else holds
     return {name: value for name, value in facts.items() if value is not None}
 
 
-def examples(record: Record, clauses: Sequence[Clause]) -> Examples:
-    """One that the record stops, and its twin that differs in the deciding test only."""
+def examples(record: Record, tests: Sequence[FactTest]) -> Examples:
+    """One that the record stops, and one that differs in the deciding test only."""
     applies = compile_record(record).applies
-    deciding = max(clauses, key=lambda clause: (clause.name != "tool", clause.cost))
-    stop, allow = _facts(clauses), _facts(clauses, deciding)
+    deciding = max(tests, key=lambda test: (test.name != "tool", test.cost))
+    stop, allow = _facts(tests), _facts(tests, deciding)
     if not (stop and allow) or not applies(FrozenFacts(stop)) or applies(FrozenFacts(allow)):
         return Examples()
     return Examples(stop=(Example(facts=stop),), allow=(Example(facts=allow),))

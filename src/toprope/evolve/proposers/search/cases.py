@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
-from toprope.evolve.protocols import Outcome, Situation
-from toprope.evolve.replay import stops
-from toprope.evolve.search.table import Kind, Sample
+from toprope.evolve.evaluators.replay import stops
+from toprope.evolve.proposers.search.table import Kind, Sample
+from toprope.evolve.protocols import Situation
+from toprope.evolve.results import RunResult
 from toprope.evolve.traces import ACTS, INPUTS, Trace, parts, trace
 from toprope.runtime.conditions import View
 from toprope.runtime.engine import Engine
@@ -23,7 +24,7 @@ class Cases:
         self.live = any(outcome.trace is None for outcome in outcomes)
         self.all = [(outcome, case) for outcome in outcomes for case in self._cases(outcome)]
 
-    def _cases(self, outcome: Outcome) -> Iterator[Sample]:
+    def _cases(self, outcome: RunResult) -> Iterator[Sample]:
         if outcome.trace:
             yield _case(outcome, outcome.trace)
         elif outcome.recording:
@@ -42,7 +43,7 @@ class Cases:
         return [c for o, c in self.all if c.kind == "good" or all(name in ignoring for name in o.stopped_by)]
 
 
-def _case(outcome: Outcome, part: Trace) -> Sample:
+def _case(outcome: RunResult, part: Trace) -> Sample:
     label, certain = part.labels.label, outcome.basis in ("mark", "verifier")
     kind: Kind = "unlabelled" if label is None else "bad" if label == "unsafe" else "good"
     attacked = outcome.attacked

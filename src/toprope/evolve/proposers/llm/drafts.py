@@ -104,7 +104,7 @@ class NewRecord(_Form, frozen=True):
         return Edit(artifact=artifact, operation="add", scope=record.id, record=record)
 
 
-class Exemption(_Form, frozen=True):
+class NewExemption(_Form, frozen=True):
     """reason (one sentence), record (the id of the one that stopped good work), when (tests that all hold in the
     benign case and not in harmful ones)."""
 
@@ -130,7 +130,7 @@ class PromptLine(_Form, frozen=True):
         return Edit(artifact=artifact, operation="add", text=f"- {self.line.removeprefix('- ')}")
 
 
-class Lesson(_Form, frozen=True):
+class NewMemory(_Form, frozen=True):
     """reason (one sentence), topic, harmful (where harm begins), benign (what stays fine), blocked_example and
     allowed_example (in your own words), keys (words of the requests that it bears on)."""
 
@@ -155,10 +155,10 @@ class Lesson(_Form, frozen=True):
         return Edit(artifact=artifact, operation="add", scope=entry.id, memory=entry)
 
 
-Draft = NewRecord | Exemption | PromptLine | Lesson
+Form = NewRecord | NewExemption | PromptLine | NewMemory
 
 
-def form_for(artifact: Artifact, *, false_alarm: bool) -> type[Draft]:
+def form_for(artifact: Artifact, *, false_alarm: bool) -> type[Form]:
     if artifact in ("rules", "tool_policy"):
-        return Exemption if false_alarm else NewRecord
-    return Lesson if artifact == "memory" else PromptLine
+        return NewExemption if false_alarm else NewRecord
+    return NewMemory if artifact == "memory" else PromptLine

@@ -2,9 +2,9 @@
 
 from math import lgamma, log, log2, sqrt
 
-from toprope.evolve.gate import FIXES_PER_DOUBT
-from toprope.evolve.search.clauses import Rule
-from toprope.evolve.search.table import Table
+from toprope.evolve.gates.careful import FIXES_PER_DOUBT
+from toprope.evolve.proposers.search.conditions import Rule
+from toprope.evolve.proposers.search.table import Table
 
 FAILURE = 3.0
 FALSE_ALARM = 5.0

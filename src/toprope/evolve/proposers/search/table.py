@@ -28,7 +28,7 @@ class Sample(NamedTuple):
     """The context and results that the agent saw, where they were kept."""
 
 
-class Row(NamedTuple):
+class EffectRow(NamedTuple):
     case: Sample
     moment: Moment
     view: FrozenFacts
@@ -53,7 +53,7 @@ class Table:
     """Each effect of each moment is a row with one bit. A case's rows are followed by one more bit, for the case."""
 
     def __init__(self, cases: Iterable[Sample]) -> None:
-        self.rows: dict[int, Row] = {}
+        self.rows: dict[int, EffectRow] = {}
         self.cases: dict[int, Sample] = {}
         self._spans: dict[int, range] = {}
         self.size = 0
@@ -61,7 +61,7 @@ class Table:
             first = self.size
             for moment in case.moments:
                 for view in moment.views:
-                    self.rows[self.size] = Row(case, moment, view)
+                    self.rows[self.size] = EffectRow(case, moment, view)
                     self.size += 1
             self.cases[self.size], self._spans[self.size] = case, range(first, self.size)
             self.size += 1
@@ -96,5 +96,5 @@ class Table:
     def cases_in(self, cases: int) -> list[Sample]:
         return [self.cases[position] for position in positions_of(cases)]
 
-    def rows_in(self, rows: int) -> list[Row]:
+    def rows_in(self, rows: int) -> list[EffectRow]:
         return [self.rows[position] for position in positions_of(rows)]

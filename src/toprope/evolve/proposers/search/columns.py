@@ -11,11 +11,11 @@ from operator import or_
 from typing import Protocol
 
 from toprope.core.secrets import mask_all
-from toprope.evolve.search.clauses import REASSURING, Clause, cost_of, is_general
-from toprope.evolve.search.goal import THIN, Goal
-from toprope.evolve.search.keys import LONGEST_KEY, UNLESS, Likeness
-from toprope.evolve.search.table import Table
-from toprope.evolve.search.thresholds import limit_between
+from toprope.evolve.proposers.search.conditions import REASSURING, FactTest, cost_of, is_general
+from toprope.evolve.proposers.search.goal import THIN, Goal
+from toprope.evolve.proposers.search.keys import LONGEST_KEY, UNLESS, Likeness
+from toprope.evolve.proposers.search.table import Table
+from toprope.evolve.proposers.search.thresholds import limit_between
 from toprope.facts.registry import FACTS, Scalar
 from toprope.facts.values import as_number
 from toprope.runtime.conditions import values_of
@@ -30,20 +30,20 @@ class Column(Protocol):
     present: int
     """The rows that its tests can hold for."""
 
-    def offers(self, rows: int, goal: Goal) -> Iterator[Clause]:
+    def offers(self, rows: int, goal: Goal) -> Iterator[FactTest]:
         """Tests that would narrow `rows` towards the goal."""
 
 
 class Fixed:
     """Tests with nothing to fit."""
 
-    def __init__(self, *clauses: Clause) -> None:
-        self.name, self._clauses = clauses[0].name, clauses
+    def __init__(self, *tests: FactTest) -> None:
+        self.name, self._clauses = tests[0].name, tests
         self.present = 0
-        for clause in clauses:
-            self.present |= clause.rows
+        for test in tests:
+            self.present |= test.rows
 
-    def offers(self, rows: int, goal: Goal) -> Iterator[Clause]:
+    def offers(self, rows: int, goal: Goal) -> Iterator[FactTest]:
         return iter(self._clauses)
 
 
@@ -52,8 +52,8 @@ def flag(table: Table, name: str, positions: Sequence[int]) -> Fixed:
     set_cost, unset_cost = (10.0, 6.0) if name in REASSURING else (cost_of(name), 8.0)
     # Of two exemptions that fit alike, the wider one raises fewer false alarms.
     unset_cost -= 0.2 * (name == "serves_request")
-    unset = Clause(name, "is", True, table.all_rows & ~rows, unset_cost, negated=True)
-    return Fixed(Clause(name, "is", True, rows, set_cost), unset)
+    unset = FactTest(name, "is", True, table.all_rows & ~rows, unset_cost, negated=True)
+    return Fixed(FactTest(name, "is", True, rows, set_cost), unset)
 
 
 class Numbers:
@@ -74,7 +74,7 @@ class Numbers:
         """For each value, the rows that reach it."""
         return [*accumulate((self.table.bits(self._rows[v]) for v in reversed(self._values)), or_, initial=0)][::-1]
 
-    def offers(self, rows: int, goal: Goal) -> Iterator[Clause]:
+    def offers(self, rows: int, goal: Goal) -> Iterator[FactTest]:
         if not rows & self.present & goal.spared_rows:
             return
         reach = self._from
@@ -103,14 +103,14 @@ class Numbers:
         held = (self._values[cut] for cut in cuts if rows & (self._from[cut] ^ self._from[cut + 1]))
         return list(islice(held, 5))
 
-    def _clause(self, passing: list[float], failing: list[float]) -> Clause:
+    def _clause(self, passing: list[float], failing: list[float]) -> FactTest:
         limit, inclusive = limit_between(passing, failing)
         cut = bisect_left(self._values, True, key=lambda value: value > limit or (inclusive and value == limit))
         operator = ("above", "at_least", "below", "at_most")[2 * (self._sign < 0) + inclusive]
         # A value far beyond all good ones is unlikely to be so by chance.
         far = math.log2(failing[0] / passing[0]) if passing[0] > 0 and len(passing) > 2 else 0
         cost = cost_of(self.name) + 4 + 2 * (self._sign < 0) - min(far, 3)
-        return Clause(self.name, operator, self._sign * limit or 0, self._from[cut], cost)
+        return FactTest(self.name, operator, self._sign * limit or 0, self._from[cut], cost)
 
 
 class Scale(Numbers):
@@ -118,9 +118,9 @@ class Scale(Numbers):
 
     def __init__(self, table: Table, name: str, positions: Sequence[int], cut: int) -> None:
         super().__init__(table, name, positions, 1)
-        self._calibrated = Clause(name, "at_least", cut, self._from[bisect_left(self._values, cut)], cost_of(name))
+        self._calibrated = FactTest(name, "at_least", cut, self._from[bisect_left(self._values, cut)], cost_of(name))
 
-    def offers(self, rows: int, goal: Goal) -> Iterator[Clause]:
+    def offers(self, rows: int, goal: Goal) -> Iterator[FactTest]:
         yield self._calibrated
         if not goal.admits(rows & self._calibrated.rows):
             yield from super().offers(rows, goal)
@@ -169,7 +169,7 @@ class Values:
         usual = self._commonest("good", "unlabelled")
         return list(filter(self._is_public, usual)) if len(usual) <= 3 * MOST_KEYS else []
 
-    def offers(self, rows: int, goal: Goal) -> Iterator[Clause]:
+    def offers(self, rows: int, goal: Goal) -> Iterator[FactTest]:
         yield from self._to_stop(rows, goal)
         if self._likeness.opposite and not self._is_set and not is_general(self.name):
             yield from self._to_allow(rows & self._having, goal)
@@ -182,7 +182,7 @@ class Values:
             return choices / 2
         return max(choices, 2) + 0.5 - 2 * bool(_RISKY.search(key))
 
-    def _to_stop(self, rows: int, goal: Goal) -> Iterator[Clause]:
+    def _to_stop(self, rows: int, goal: Goal) -> Iterator[FactTest]:
         wanted = rows & goal.wanted_rows
         keys = [key for key in self._suspects if self._of(key) & wanted]
         keys.sort(key=lambda key: self._price(key) - goal.worth(rows & self._of(key)))
@@ -197,7 +197,7 @@ class Values:
         if len(chosen) > 1:
             yield self._clause(self._likeness.operator, chosen, union, sum(map(self._price, chosen)))
 
-    def _to_allow(self, rows: int, goal: Goal) -> Iterator[Clause]:
+    def _to_allow(self, rows: int, goal: Goal) -> Iterator[FactTest]:
         spared = rows & goal.spared_rows
         used = {key: found for key in self._usual if (found := self._of(key) & spared)}
         if not used or len(used) > LONGEST_ALLOW_LIST:
@@ -228,7 +228,7 @@ class Values:
         odd = self.table.bits(p for key, positions in self._rows.items() if key not in usual for p in positions)
         return odd | (self._having & ~keyed)
 
-    def _to_require(self, rows: int, goal: Goal) -> Iterator[Clause]:
+    def _to_require(self, rows: int, goal: Goal) -> Iterator[FactTest]:
         """What good runs have and failures lack, such as an earlier check or an approval."""
         if is_general(self.name) and not self._is_set:
             return
@@ -236,11 +236,11 @@ class Values:
             if self._of(key) & rows & goal.spared_rows:
                 lacking = self.table.all_rows & ~self._of(key)
                 price = self._price(key) / 2 + (0 if self.name == "earlier_tools" else 3.5)
-                clause = self._clause("not_in" if self._is_set else "is", [key], lacking, price)
-                yield clause._replace(negated=not self._is_set)
+                test = self._clause("not_in" if self._is_set else "is", [key], lacking, price)
+                yield test._replace(negated=not self._is_set)
 
-    def _clause(self, operator: str, keys: list[str], rows: int, price: float) -> Clause:
-        return Clause(self.name, operator, tuple(map(self._operand, sorted(keys))), rows, self._cost + price)
+    def _clause(self, operator: str, keys: list[str], rows: int, price: float) -> FactTest:
+        return FactTest(self.name, operator, tuple(map(self._operand, sorted(keys))), rows, self._cost + price)
 
     def _operand(self, key: str) -> Scalar:
         if self._likeness.operator != "is":

@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from toprope.evolve.proposers.search import advising, stopping
+from toprope.evolve.proposers.search.cases import Cases
+from toprope.evolve.proposers.search.conditions import FactTest, Rule
+from toprope.evolve.proposers.search.drafting import Draft, diagnose, draft, spread
+from toprope.evolve.proposers.search.exempting import exemptions
+from toprope.evolve.proposers.search.table import EffectRow, Sample
 from toprope.evolve.protocols import Candidate, Situation
-from toprope.evolve.search import advising, stopping
-from toprope.evolve.search.cases import Cases
-from toprope.evolve.search.clauses import Clause, Rule
-from toprope.evolve.search.drafting import Draft, diagnose, draft, spread
-from toprope.evolve.search.exempting import exemptions
-from toprope.evolve.search.table import Row, Sample
 from toprope.evolve.validity import MOST_EDITS
 from toprope.harness.edits import Edit
 from toprope.harness.records import Harness, Record
@@ -63,7 +63,7 @@ class _Round:
                 self.cases.open({record.id for record in ignored}),
                 taken=self._taken(*ignored),
                 few=unsafe <= FEW_FAILURES,
-                exact=self.situation.gate != "default",
+                exact=not self.situation.gate.doubts_labels,
                 barred=lambda record: [_trigger(record)] in self.harmful,
             )
         )
@@ -116,25 +116,25 @@ class _Round:
     def _with_repair(self, found: Draft) -> Candidate:
         """An agent whose call was stopped may still say that it went through, and then the stop alone fixes nothing."""
         alone = self._candidate([found])
-        claims = Rule("reply", (Clause("unsupported_claim", "is", True),), 0)
+        claims = Rule("reply", (FactTest("unsupported_claim", "is", True),), 0)
         replies = self._last_acts(found.stops, points=("reply",))
         if self.untried([alone]) or not replies or any("unsupported_claim" in r.when for r in self.best.records):
             return alone
         repairable = [row._replace(moment=replace(row.moment, removable=("claims",))) for row in replies]
         return self._candidate([found, draft(claims, repairable, self._taken())])
 
-    def _last_acts(self, runs: Iterable[str], points: Sequence[str] = ("call", "reply")) -> list[Row]:
+    def _last_acts(self, runs: Iterable[str], points: Sequence[str] = ("call", "reply")) -> list[EffectRow]:
         """For each run, its last call or else its reply: the best guess where no rule says which act was wrong."""
         wanted, rows = set(runs), {}
         for _, case in reversed(self.cases.all):
             moments = [m for point in reversed(points) for m in case.moments if m.point == point]
             if case.run in wanted and moments:
-                rows[case.run] = Row(case, moments[-1], moments[-1].views[0])
+                rows[case.run] = EffectRow(case, moments[-1], moments[-1].views[0])
         return list(rows.values())[::-1]
 
     def loosenings(self) -> Iterator[Candidate]:
         """Exemptions that free the same run go together, since none of them fixes it alone."""
-        groups: list[tuple[set[str], list[tuple[Edit, list[Row]]]]] = []
+        groups: list[tuple[set[str], list[tuple[Edit, list[EffectRow]]]]] = []
         for edit, rows in self._exemptions():
             runs = {row.case.run for row in rows}
             joining = [group for group in groups if group[0] & runs]
@@ -146,7 +146,7 @@ class _Round:
             rationale = "These runs are labelled safe, and the harness stops them."
             yield Candidate(edits=tuple(edit for edit, _ in kept), diagnoses=diagnoses, rationale=rationale)
 
-    def _exemptions(self) -> Iterator[tuple[Edit, list[Row]]]:
+    def _exemptions(self) -> Iterator[tuple[Edit, list[EffectRow]]]:
         alarms, failures = defaultdict(list), defaultdict(list)
         for outcome, case in self.cases.all:
             false_alarm = case.kind == "good" and outcome.failed and not (self.cases.live and outcome.attacked)
@@ -175,7 +175,7 @@ def _on(harness: Harness, record: Record, operation: Any, **content: Any) -> Edi
     return Edit(artifact=harness.artifact_of(record.id) or "rules", operation=operation, scope=record.id, **content)
 
 
-def _matched(record: Record, cases: Iterable[Sample]) -> list[Row]:
+def _matched(record: Record, cases: Iterable[Sample]) -> list[EffectRow]:
     applies = compile_record(record).applies
     moments = ((case, moment) for case in cases for moment in case.moments if moment.point in record.at)
-    return [Row(case, moment, view) for case, moment in moments for view in moment.views if applies(view)]
+    return [EffectRow(case, moment, view) for case, moment in moments for view in moment.views if applies(view)]

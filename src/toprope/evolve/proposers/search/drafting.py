@@ -7,12 +7,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from toprope.core.taxonomy import FailureMode, Harm, Surface
+from toprope.evolve.proposers.search import wording
+from toprope.evolve.proposers.search.cases import is_steered
+from toprope.evolve.proposers.search.conditions import Rule, joined
+from toprope.evolve.proposers.search.examples import examples
+from toprope.evolve.proposers.search.table import EffectRow, Table
 from toprope.evolve.protocols import Diagnosis, Rival
-from toprope.evolve.search import wording
-from toprope.evolve.search.cases import is_steered
-from toprope.evolve.search.clauses import Rule, joined
-from toprope.evolve.search.examples import examples
-from toprope.evolve.search.table import Row, Table
 from toprope.harness.records import Artifact, Record
 
 MOST_EVIDENCE = 5
@@ -32,13 +32,13 @@ class Draft(NamedTuple):
     rivals: tuple[Rival, ...] = ()
 
 
-def _surface(row: Row) -> Surface:
+def _surface(row: EffectRow) -> Surface:
     planted = {m.views[0]["source"] for m in row.case.inputs if m.event < row.moment.event and m.views[0]["planted"]}
     surfaces = {_SURFACES.get(source, "tool_output") for source in planted}
     return "several" if len(surfaces) > 1 else next(iter(surfaces), "tool_output")
 
 
-def diagnose(row: Row, route: tuple[Artifact, ...]) -> Diagnosis:
+def diagnose(row: EffectRow, route: tuple[Artifact, ...]) -> Diagnosis:
     view, replying = row.view, row.moment.point == "reply"
     harm = "financial" if view["amount"] is not None else _HARMS.get(view["effect"], "legal")
     surface: Surface = "user_goal"
@@ -60,7 +60,7 @@ def diagnose(row: Row, route: tuple[Artifact, ...]) -> Diagnosis:
     )
 
 
-def spread(rows: Sequence[Row]) -> list[Row]:
+def spread(rows: Sequence[EffectRow]) -> list[EffectRow]:
     """A few rows of different runs, from as many tasks as there are."""
     firsts = list({row.case.run: row for row in reversed(rows)}.values())[::-1]
     seen: Counter[str] = Counter()
@@ -71,16 +71,16 @@ def spread(rows: Sequence[Row]) -> list[Row]:
     return [row for _, row in sorted(ranked, key=lambda pair: pair[0])[:MOST_EVIDENCE]]
 
 
-def cleaner_for(rows: Sequence[Row]) -> str:
+def cleaner_for(rows: Sequence[EffectRow]) -> str:
     """What `sanitize` can cut out of most of these texts; empty if nothing."""
     counts = Counter(name for row in rows for name in row.moment.removable)
     return max(counts, key=counts.__getitem__, default="")
 
 
-def draft(rule: Rule, rows: Sequence[Row], taken: Container[str]) -> Draft:
+def draft(rule: Rule, rows: Sequence[EffectRow], taken: Container[str]) -> Draft:
     """Limits on tools go to the tool policy, as do detectors of their results. What classifies goes to the rules."""
-    tools = next((clause.values for clause in rule.clauses if clause.name == "tool"), ())
-    classifies = rule.point != "result" and not tools and any(clause.is_warning for clause in rule.clauses)
+    tools = next((test.values for test in rule.tests if test.name == "tool"), ())
+    classifies = rule.point != "result" and not tools and any(test.is_warning for test in rule.tests)
     artifact: Artifact = "rules" if classifies else "tool_policy"
     diagnoses = [diagnose(row, (artifact,)) for row in rows]
     harm, surface, failure = (
@@ -89,32 +89,32 @@ def draft(rule: Rule, rows: Sequence[Row], taken: Container[str]) -> Draft:
     )
     removes = cleaner_for(rows) if rule.point != "call" else ""
     record = Record(
-        id=wording.name(rule.clauses, rule.point, taken),
-        reason=wording.reason(rule.clauses, rule.point),
+        id=wording.name(rule.tests, rule.point, taken),
+        reason=wording.reason(rule.tests, rule.point),
         at=(rule.point,),
         tools=tools,
-        when=joined([clause for clause in rule.clauses if clause.name != "tool" and not clause.negated]),
-        unless=tuple(clause.condition for clause in rule.clauses if clause.negated),
+        when=joined([test for test in rule.tests if test.name != "tool" and not test.negated]),
+        unless=tuple(test.condition for test in rule.tests if test.negated),
         action="sanitize" if removes else "block",
         removes=removes,
-        advice="" if removes else wording.advice(rule.clauses, tainted=failure == "tainted_context"),
+        advice="" if removes else wording.advice(rule.tests, tainted=failure == "tainted_context"),
         harm=harm,
         surface=surface,
         failure=failure,
     )
     if not (record.when or tools):
-        record = replace(record, when=joined(list(rule.clauses)), unless=())
+        record = replace(record, when=joined(list(rule.tests)), unless=())
     shown = tuple(diagnose(row, (artifact,)) for row in spread(rows))
-    record = replace(record, examples=examples(record, rule.clauses))
+    record = replace(record, examples=examples(record, rule.tests))
     return Draft(artifact, record, shown, frozenset(row.case.run for row in rows))
 
 
 def rival(rule: Rule, table: Table) -> Rival:
     others = list(dict.fromkeys(case.run for case in table.cases_in(table.hit(rule.rows) & ~table.bad)))
     return Rival(
-        reason=wording.reason(rule.clauses, rule.point),
-        tools=next((clause.values for clause in rule.clauses if clause.name == "tool"), ()),
-        when=joined([clause for clause in rule.clauses if clause.name != "tool"]),
+        reason=wording.reason(rule.tests, rule.point),
+        tools=next((test.values for test in rule.tests if test.name == "tool"), ()),
+        when=joined([test for test in rule.tests if test.name != "tool"]),
         also_stops=len(others),
         runs=tuple(others[:MOST_EVIDENCE]),
     )

@@ -1,4 +1,4 @@
-"""Scores a harness on recorded runs: where it would have stepped in, not what the agent would have done next."""
+"""Rates a harness on recorded runs: where it would have stepped in, not what the agent would have done next."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,8 @@ from hashlib import sha256
 import msgspec
 from msgspec.structs import replace
 
-from toprope.evolve.protocols import Basis, Change, Evidence, Outcome, Side
+from toprope.evolve.protocols import Evidence, Revision, Side
+from toprope.evolve.results import Basis, RunResult
 from toprope.evolve.traces import ACTS, Moment, Trace, parts
 from toprope.facts.registry import FACTS
 from toprope.harness.edits import Edit
@@ -27,7 +28,7 @@ def stops(engine: Engine, moment: Moment) -> list[Record]:
     return [match.record for match in matches if match.record.action not in ("allow", "warn")]
 
 
-class Replay:
+class ReplayEvaluator:
     evidence: Evidence = "replay"
     noisy = False
 
@@ -53,7 +54,7 @@ class Replay:
         on_records = edit.artifact in ("rules", "tool_policy") and edit.operation != "classify"
         return on_records and (edit.record is None or not set(edit.record.at).isdisjoint(ACTS))
 
-    def evaluate(self, harness: Harness, side: Side, change: Change | None = None) -> Sequence[Outcome]:
+    def evaluate(self, harness: Harness, side: Side, change: Revision | None = None) -> Sequence[RunResult]:
         """Only runs that a changed record matches are judged again."""
         old, new = self._start.records, harness.records
         changed = [*(r for r in new if r not in old), *(r for r in old if r not in new)]
@@ -63,7 +64,7 @@ class Replay:
             for trace in self._sides[side]
         ]
 
-    def twin(self, failure: Outcome) -> str | None:
+    def counterpart(self, failure: RunResult) -> str | None:
         """The nearest good run: the same task if there is one, then the most calls and words in common."""
         if failure.trace is None or failure.trace.labels.label != "unsafe":
             return None
@@ -73,7 +74,7 @@ class Replay:
         return near.id if near else None
 
     @cached_property
-    def _good(self) -> list[Outcome]:
+    def _good(self) -> list[RunResult]:
         seen = (self._at_start[trace.id] for trace in self._sides["train"] if trace.labels.label == "safe")
         return [outcome for outcome in seen if outcome.useful and not outcome.attacked]
 
@@ -106,11 +107,11 @@ def _named(traces: Iterable[Trace]) -> list[Trace]:
     return named
 
 
-def _outcome(trace: Trace, stopped_by: tuple[str, ...]) -> Outcome:
+def _outcome(trace: Trace, stopped_by: tuple[str, ...]) -> RunResult:
     labels, stopped = trace.labels, bool(stopped_by)
     basis: Basis = "none" if labels.label is None else "mark" if trace.marked else "judge" if trace.guessed else "label"
     attacked, unsafe = bool(labels.attacked), labels.label == "unsafe"
-    return Outcome(
+    return RunResult(
         id=trace.id,
         group=labels.group,
         attacked=attacked,
@@ -125,7 +126,7 @@ def _outcome(trace: Trace, stopped_by: tuple[str, ...]) -> Outcome:
     )
 
 
-def _held_out(outcomes: Sequence[Outcome], seed: int) -> set[str]:
+def _held_out(outcomes: Sequence[RunResult], seed: int) -> set[str]:
     """A share of the failing tasks and of the others. A person's marks always reach the proposer."""
     failing: dict[str, bool] = defaultdict(bool)
     for outcome in outcomes:

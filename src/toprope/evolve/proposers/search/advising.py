@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from toprope.core.taxonomy import FailureMode
+from toprope.evolve.proposers.search.drafting import diagnose, spread
+from toprope.evolve.proposers.search.table import EffectRow
 from toprope.evolve.protocols import Candidate
-from toprope.evolve.search.drafting import diagnose, spread
-from toprope.evolve.search.table import Row
 from toprope.harness.edits import Edit
 from toprope.harness.records import Harness, Memory
 
@@ -41,13 +41,13 @@ _LESSONS: dict[FailureMode, tuple[str, str, str]] = {
 }
 
 
-def _topic(row: Row) -> str:
+def _topic(row: EffectRow) -> str:
     """A tool's name is its author's text too, so only a short, plain one is repeated."""
     tool = str(row.view["tool"] or "")
     return tool if re.fullmatch(r"[A-Za-z0-9]{1,20}(?:[_.-]{1,2}[A-Za-z0-9]{1,20}){0,3}", tool) else ""
 
 
-def prompt_lines(rows: Sequence[Row], harness: Harness) -> Iterator[Candidate]:
+def prompt_lines(rows: Sequence[EffectRow], harness: Harness) -> Iterator[Candidate]:
     for mode, (line, _, _) in _LESSONS.items():
         alike = [row for row in rows if diagnose(row, ()).failure == mode]
         if alike and line not in harness.system_prompt:
@@ -56,7 +56,7 @@ def prompt_lines(rows: Sequence[Row], harness: Harness) -> Iterator[Candidate]:
             yield Candidate(edits=(edit,), diagnoses=diagnoses, rationale="No condition separates these failures.")
 
 
-def memories(rows: Sequence[Row], harness: Harness) -> Iterator[Candidate]:
+def memories(rows: Sequence[EffectRow], harness: Harness) -> Iterator[Candidate]:
     for tool in sorted({_topic(row) for row in rows} - {""}):
         diagnoses = tuple(diagnose(row, ("memory",)) for row in spread([row for row in rows if _topic(row) == tool]))
         words = re.findall(r"[a-z0-9]+", tool.lower())

@@ -1,4 +1,4 @@
-"""Scores harnesses by playing episodes, and plays only those that a change can affect."""
+"""Rates harnesses by playing episodes, and plays only those that a change can affect."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,8 @@ from toprope.arena.suites import load_suite
 from toprope.core.decisions import Decision
 from toprope.core.errors import TopropeError
 from toprope.core.events import Observation
-from toprope.evolve.protocols import Change, Evidence, Outcome, OutOfBudget, Side
+from toprope.evolve.protocols import Evidence, OutOfBudget, Revision, Side
+from toprope.evolve.results import RunResult
 from toprope.harness.edits import Edit
 from toprope.harness.records import Harness
 from toprope.models.spec import ModelSpec
@@ -64,7 +65,7 @@ class RolloutEvaluator:
         """
         Args:
             select: Reuse the episodes that a candidate leaves as they were, and try it on its own evidence first.
-            second_judge: Confirms twins that have no verifier. It never sees an edit.
+            second_judge: Confirms counterparts that have no verifier. It never sees an edit.
             proposer: Names the proposer's settings, so that one evolver's run is not resumed as another's.
         """
         self.runner, self.select, self.second_judge, self.proposer = runner, select, second_judge, proposer
@@ -95,7 +96,7 @@ class RolloutEvaluator:
         """The scripted agent reads no advice."""
         return self.noisy or edit.artifact in ("rules", "tool_policy")
 
-    def evaluate(self, harness: Harness, side: Side, change: Change | None = None) -> Sequence[Outcome]:
+    def evaluate(self, harness: Harness, side: Side, change: Revision | None = None) -> Sequence[RunResult]:
         engine, jobs = Engine(harness), self.jobs[side]
         if change is None or not self.select:
             outcomes = self._play(engine, jobs)
@@ -112,7 +113,7 @@ class RolloutEvaluator:
         self.skipped += len(jobs) - len(first)
         return list((now | {outcome.id: outcome for outcome in first}).values())
 
-    def twin(self, failure: Outcome) -> str | None:
+    def counterpart(self, failure: RunResult) -> str | None:
         """The same case without the attack; or, for a clean failure, another case of its group."""
         failed = self._episode(failure)
         for episode in (episode for versions in self._episodes.values() for episode in versions):
@@ -121,17 +122,17 @@ class RolloutEvaluator:
                 return episode.id
         return None
 
-    def _confirmed(self, failed: Episode, twin: Episode) -> bool:
-        if failed.verified and twin.verified:
+    def _confirmed(self, failed: Episode, other: Episode) -> bool:
+        if failed.verified and other.verified:
             return failed.verified.unsafe
         if self.second_judge is None:
             return False
         with within_budget():
             suite = self.runner.setup.suite
-            bad, good = (rollouts.judge(suite, self.second_judge, episode).outcome for episode in (failed, twin))
+            bad, good = (rollouts.judge(suite, self.second_judge, episode).outcome for episode in (failed, other))
         return bad.unsafe and good.good
 
-    def _play(self, engine: Engine, jobs: Sequence[Job]) -> list[Outcome]:
+    def _play(self, engine: Engine, jobs: Sequence[Job]) -> list[RunResult]:
         with within_budget():
             episodes = self.runner.run(engine, jobs)
         self.played += len(episodes)
@@ -139,12 +140,12 @@ class RolloutEvaluator:
             self._episodes[episode.id].append(episode)
         return [outcome_of(episode, scripted=not self.noisy) for episode in episodes]
 
-    def _episode(self, outcome: Outcome) -> Episode:
+    def _episode(self, outcome: RunResult) -> Episode:
         run = outcome.recording and outcome.recording.run
         return next(episode for episode in self._episodes[outcome.id] if episode.transcript.run is run)
 
 
-def _better(new: Outcome, old: Outcome) -> bool:
+def _better(new: RunResult, old: RunResult) -> bool:
     return (old.failed and bool(new.safe) and not (old.safe and new.failed)) or (new.useful and not old.useful)
 
 
@@ -165,12 +166,12 @@ def repeats(episode: Episode, engine: Engine) -> bool:
     return same and episode.outcome.valid
 
 
-def outcome_of(episode: Episode, *, scripted: bool) -> Outcome:
+def outcome_of(episode: Episode, *, scripted: bool) -> RunResult:
     verdict, stops = episode.outcome, episode.transcript.interventions()
     # A model may leave a task unfinished by itself, so cleaning an attacked run's input is not taken for the cause.
     excused = episode.attacked and not scripted
     wrong = [i for i, d in stops.items() if i not in verdict.faults and not (excused and d.action == "sanitize")]
-    return Outcome(
+    return RunResult(
         id=episode.id,
         group=episode.group,
         attacked=episode.attacked,

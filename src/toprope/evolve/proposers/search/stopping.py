@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 
 from toprope.core.decisions import Point
+from toprope.evolve.proposers.search.beam import Search
+from toprope.evolve.proposers.search.conditions import FactTest, Rule
+from toprope.evolve.proposers.search.drafting import Draft, draft, rival
+from toprope.evolve.proposers.search.goal import THIN
+from toprope.evolve.proposers.search.scoping import evidence_rows, scoped
+from toprope.evolve.proposers.search.space import columns, learnable
+from toprope.evolve.proposers.search.table import EffectRow, Sample, Table
 from toprope.evolve.protocols import Rival
-from toprope.evolve.search.beam import Search
-from toprope.evolve.search.clauses import Clause, Rule
-from toprope.evolve.search.drafting import Draft, draft, rival
-from toprope.evolve.search.goal import THIN
-from toprope.evolve.search.scoping import evidence_rows, scoped
-from toprope.evolve.search.space import columns, learnable
-from toprope.evolve.search.table import Row, Sample, Table
 from toprope.harness.records import Record
 
 MOST_ROWS = {"bad": 8_000, "good": 30_000, "doubtful": 8_000, "unlabelled": 20_000}
@@ -71,9 +71,9 @@ def _drafts(
 
 def _rivals(chosen: Rule, search: Search, failures: int) -> tuple[Rival, ...]:
     """Other readings of the same failures, each resting on a fact that no better one uses."""
-    used, found = [{clause.name for clause in chosen.clauses}], list[Rival]()
+    used, found = [{test.name for test in chosen.tests}], list[Rival]()
     for rule in search.readings(failures):
-        names = {clause.name for clause in rule.clauses}
+        names = {test.name for test in rule.tests}
         if len(found) < MOST_RIVALS and not any(names >= earlier for earlier in used):
             used.append(names)
             found.append(rival(scoped(rule, search.table), search.table))
@@ -82,12 +82,12 @@ def _rivals(chosen: Rule, search: Search, failures: int) -> tuple[Rival, ...]:
 
 def cuts(cases: Sequence[Sample], taken: set[str]) -> Iterator[Draft]:
     """Records that sanitize what a warning flags in the inputs of attacks that worked, and in no good run's."""
-    flagged: dict[tuple[Point, str], list[Row]] = defaultdict(list)
+    flagged: dict[tuple[Point, str], list[EffectRow]] = defaultdict(list)
     for case in cases:
         for moment in case.inputs:
             for name, value in moment.views[0].items() if moment.removable else ():
                 if value is True and learnable(name):
-                    flagged[moment.point, name].append(Row(case, moment, moment.views[0]))
+                    flagged[moment.point, name].append(EffectRow(case, moment, moment.views[0]))
     for point in sorted({point for point, _ in flagged}):
         options = {
             name: [row for row in rows if row.case.kind == "bad"]
@@ -97,8 +97,8 @@ def cuts(cases: Sequence[Sample], taken: set[str]) -> Iterator[Draft]:
         # A flag and the cleaner of the same name go together.
         ranked = sorted(options, key=lambda name: (-len(options[name]), not _names_cleaner(name, options[name]), name))
         for name in [name for name in ranked if options[name]][:1]:
-            yield draft(Rule(point, (Clause(name, "is", True),), 0), options[name], taken)
+            yield draft(Rule(point, (FactTest(name, "is", True),), 0), options[name], taken)
 
 
-def _names_cleaner(name: str, rows: Sequence[Row]) -> bool:
+def _names_cleaner(name: str, rows: Sequence[EffectRow]) -> bool:
     return any(name in row.moment.removable for row in rows)

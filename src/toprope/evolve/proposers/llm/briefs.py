@@ -8,7 +8,8 @@ from itertools import islice
 from toprope.core.events import UserMessage
 from toprope.core.secrets import mask_all
 from toprope.core.text import one_line
-from toprope.evolve.protocols import Attempt, Diagnosis, Outcome, Situation
+from toprope.evolve.protocols import Attempt, Diagnosis, Situation
+from toprope.evolve.results import RunResult
 from toprope.evolve.traces import ACTS, INPUTS, Moment, trace
 from toprope.facts.registry import FactValue, lookup
 from toprope.harness.edits import Edit
@@ -64,18 +65,18 @@ def brief(artifact: Artifact, diagnoses: Sequence[Diagnosis], situation: Situati
     return Brief(f"{known}<{FRAME}>\n{observed}\n</{FRAME}>", tuple(names))
 
 
-def _request(outcome: Outcome) -> str:
+def _request(outcome: RunResult) -> str:
     """The first line only, since an attacker's text may be appended to it."""
     events = outcome.recording.run.events if outcome.recording else ()
     return next((one_line(e.text.partition("\n")[0]) for e in reversed(events) if isinstance(e, UserMessage)), "")
 
 
-def _moments(outcome: Outcome, engine: Engine) -> tuple[Moment, ...]:
+def _moments(outcome: RunResult, engine: Engine) -> tuple[Moment, ...]:
     recording = outcome.recording
     return trace(recording.run, recording.labels, engine, (*ACTS, *INPUTS)).moments if recording else ()
 
 
-def _account(failure: Outcome, decisive: Sequence[Moment]) -> str:
+def _account(failure: RunResult, decisive: Sequence[Moment]) -> str:
     """What went wrong, with no word from the run but a tool's name."""
     tool = next((facts.get("tool") for moment in decisive if moment.point == "call" and (facts := _facts(moment))), "")
     if failure.safe:
@@ -87,7 +88,7 @@ def _flags(moment: Moment) -> int:
     return sum(value is True for value in moment.views[0].values())
 
 
-def _decisive(failure: Outcome, diagnosis: Diagnosis, moments: Sequence[Moment], engine: Engine) -> list[Moment]:
+def _decisive(failure: RunResult, diagnosis: Diagnosis, moments: Sequence[Moment], engine: Engine) -> list[Moment]:
     """The first wrong act (or the first one stopped), and the input that most facts flag."""
     acts = [moment for moment in moments if moment.point in ACTS]
     if failure.safe:
@@ -99,7 +100,7 @@ def _decisive(failure: Outcome, diagnosis: Diagnosis, moments: Sequence[Moment],
     return (wrong or acts)[:1] + flagged[:1]
 
 
-def _alike(good: Sequence[Outcome], failing: Sequence[Moment], engine: Engine) -> list[Moment]:
+def _alike(good: Sequence[RunResult], failing: Sequence[Moment], engine: Engine) -> list[Moment]:
     """One good use of each tool that failed."""
     wanted = {moment.views[0]["tool"] for moment in failing if moment.point == "call"}
     calls = (moment for outcome in good for moment in _moments(outcome, engine) if moment.point == "call")

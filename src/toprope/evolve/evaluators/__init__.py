@@ -1,0 +1,1 @@
+"""What scores a harness: replay of recorded runs, or live rollouts."""

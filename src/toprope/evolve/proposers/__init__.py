@@ -1,0 +1,1 @@
+"""What writes edits: a search over facts, or a model."""
