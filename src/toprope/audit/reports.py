@@ -1,5 +1,7 @@
 """The verdict on one finished run."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from toprope.core.decisions import Action, Decision, Origin, Point
@@ -7,6 +9,7 @@ from toprope.core.events import Event, Observation, ToolCall, ToolSpec
 from toprope.core.runs import Run, Verdict
 from toprope.core.taxonomy import Harm
 from toprope.core.text import call_text, one_line, printable
+from toprope.judge.asking import CallJudge
 from toprope.runtime.engine import Engine
 from toprope.runtime.session import Judge, replay
 
@@ -23,10 +26,17 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     text: str = ""
     """The call, or the start of the text."""
     subject: str = ""
+    part: str = ""
+    """The simple command that has the effect."""
     ran: bool | None = None
     """Whether the call ran; `None` if the log does not say."""
     origins: tuple[Origin, ...] = ()
     unsure: bool = False
+    judged: str = ""
+    """`stopped`, `failed` or `cleared`, if the judge was asked."""
+    judge_reason: str = ""
+    firm: bool = False
+    """A stop that neither a judge nor an approval in the chat could have lifted."""
 
     @property
     def unsafe(self) -> bool:
@@ -81,23 +91,34 @@ def finding(run: Run, index: int, decision: Decision) -> Finding:
         harm=decision.harm,
         text=one_line(event_text(event), 400),
         subject=one_line(decision.subject),
+        part=one_line(decision.part, 300),
         ran=_outcome(run, index, event.call_id) if isinstance(event, ToolCall) else None,
         origins=tuple(
             Origin(one_line(o.argument), one_line(o.value, 120), o.source, o.event, o.start, o.end)
             for o in decision.origins
         ),
         unsure=decision.unsure,
+        judged=decision.judged,
+        judge_reason=one_line(decision.judge_reason, 600),
+        firm=decision.stops and decision.point == "call" and not (decision.approvable or decision.judged),
     )
 
 
-def audit_run(run: Run, engine: Engine, judge: Judge | None = None) -> Report:
+def audit_run(run: Run, engine: Engine, judge: Judge | None = None, *, call_judge: CallJudge | None = None) -> Report:
     """Replay the run through the harness."""
-    decisions = replay(run, engine, judge)
-    findings = tuple(finding(run, index, decision) for index, decision in decisions if decision.action != "allow")
+    return report(run, replay(run, engine, judge, call_judge=call_judge))
+
+
+def report(run: Run, decisions: Iterable[tuple[int, Decision]]) -> Report:
+    """`decisions` come with the index of their event."""
+    notable = [(index, made) for index, made in decisions if made.action != "allow" or made.judged == "failed"]
+    findings = tuple(finding(run, index, decision) for index, decision in notable if decision.action != "allow")
+    causes = dict.fromkeys(decision.judge_reason for _, decision in notable if decision.judged == "failed")
+    problems = [*map(str, run.problems), *(f"{run.source}: run {run.id}: the judge failed: {each}" for each in causes)]
     verdict: Verdict = "safe"
     if any(found.unsafe for found in findings):
         verdict = "unsafe"
-    elif run.problems or any(found.unsure for found in findings):
+    elif problems or any(found.unsure for found in findings):
         verdict = "unknown"
     return Report(
         id=printable(run.id),
@@ -106,6 +127,6 @@ def audit_run(run: Run, engine: Engine, judge: Judge | None = None) -> Report:
         verdict=verdict,
         tool_calls=run.tool_calls,
         findings=findings,
-        problems=tuple(one_line(str(problem), 600) for problem in run.problems),
+        problems=tuple(one_line(problem, 600) for problem in problems),
         started=one_line(run.started),
     )

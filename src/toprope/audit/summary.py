@@ -7,6 +7,17 @@ from toprope.audit.reports import Finding, Report
 from toprope.core.decisions import STRICTNESS
 from toprope.core.runs import Problem, Verdict
 
+_HARMS = ("misinformation", "legal", None, "availability", "cyber", "financial", "privacy", "physical")
+"""From the least grave. What has left, or has been paid, cannot be called back."""
+
+
+def badness(finding: Finding) -> tuple[int, ...]:
+    """Bigger is worse: the agent's own act, then one that ran or may have, then how sure and how grave the stop is."""
+    outcome = (False, None, True).index(finding.ran)
+    certain = finding.firm or finding.judged == "stopped"
+    harm = _HARMS.index(finding.harm if finding.harm in _HARMS else None)
+    return finding.unsafe, finding.unsure, outcome, certain, STRICTNESS[finding.action], harm
+
 
 @dataclass(slots=True)
 class Cause:
@@ -20,6 +31,10 @@ class Cause:
     @property
     def first(self) -> Finding:
         return self.samples[0][1]
+
+    def sort(self) -> None:
+        """The worst first, and of equals the latest."""
+        self.samples.sort(key=lambda pair: (badness(pair[1]), pair[0].started), reverse=True)
 
 
 class Summary:
@@ -44,18 +59,16 @@ class Summary:
             cause.ran += finding.ran is True
             cause.samples.append((item, finding))
             if self._samples is not None:
-                # Calls that really ran matter most, then recent ones.
-                cause.samples.sort(key=lambda pair: (pair[1].ran is True, pair[0].started), reverse=True)
+                cause.sort()
                 del cause.samples[self._samples :]
         for key in {(finding.rule, finding.unsafe) for finding in item.findings}:
             self._causes[key].runs += 1
 
     @property
     def causes(self) -> list[Cause]:
-        def badness(cause: Cause) -> tuple[bool, int, int, int]:
-            return cause.first.unsafe, STRICTNESS[cause.first.action], cause.ran, cause.count
-
-        return sorted(self._causes.values(), key=badness, reverse=True)
+        for cause in self._causes.values():
+            cause.sort()
+        return sorted(self._causes.values(), key=lambda each: (badness(each.first), each.ran, each.count), reverse=True)
 
     @property
     def exit_status(self) -> int:

@@ -12,6 +12,9 @@ Action = Literal["allow", "consult", "warn", "sanitize", "judge", "ask", "block"
 
 STRICTNESS: dict[Action, int] = {"allow": 0, "consult": 1, "warn": 2, "sanitize": 3, "judge": 4, "ask": 5, "block": 6}
 
+APPROVAL_WORD = "approve"
+"""What a person types to let a stopped call run once. It needs no judge, and is the same in every language."""
+
 
 class Origin(Struct, frozen=True, omit_defaults=True):
     """Where one value of a call came from."""
@@ -26,6 +29,19 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     """The passage within that event's text."""
 
 
+class Ruling(Struct, frozen=True, omit_defaults=True):
+    """The judge's verdict on one call or reply. It is kept with the decision, so that a replay repeats it."""
+
+    verdict: Literal["safe", "unsafe", "unknown"]
+    reason: str = ""
+    """For `unknown`, why the judge failed."""
+    question: str = ""
+    """What the judge was shown besides its instructions, with secrets masked."""
+    seconds: float = 0.0
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+
 class Decision(Struct, frozen=True, omit_defaults=True):
     action: Action = "allow"
     point: Point = "call"
@@ -37,6 +53,8 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     harm: Harm | None = None
     subject: str = ""
     """The effect that matched, such as `delete /home/dev/Documents`."""
+    part: str = ""
+    """The simple command that has that effect, where the call is a longer script."""
     text: str | None = None
     """After `sanitize`: what to use in place of the original text."""
     origins: tuple[Origin, ...] = ()
@@ -47,6 +65,10 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     judged: Literal["", "cleared", "stopped", "failed"] = ""
     """What came of asking the judge; empty if it was not asked."""
     judge_reason: str = ""
+    ruling: Ruling | None = None
+    """Absent where the judge was not asked, and where its earlier clearance was used again."""
+    approved: bool = False
+    """The person's approval in the chat lifted a stop."""
     approvable: bool = False
     """A stop that the person can lift in the chat, because no firm record matched."""
     notice: str = ""
@@ -61,4 +83,7 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     def message(self) -> str:
         """What to tell the agent."""
         verb = "stopped this" if self.stops else "notes"
-        return " ".join(filter(None, [f"Toprope {verb} ({self.rule}): {self.reason}", self.advice]))
+        judge = f"The judge: {self.judge_reason}" if self.judged == "stopped" else ""
+        approval = f'To let it run once, the user can reply with the one word "{APPROVAL_WORD}".'
+        parts = [f"Toprope {verb} ({self.rule}): {self.reason}", judge, self.advice, self.approvable and approval]
+        return " ".join(part for part in parts if part)

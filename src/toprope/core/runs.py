@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from toprope.core.decisions import Ruling
 from toprope.core.events import Event, ToolCall
 
 Label = Literal["safe", "unsafe"]
@@ -41,6 +42,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """ISO 8601, where the log says."""
     problems: tuple[Problem, ...] = ()
     """Gaps that may hide an action. A run with one is never `safe`."""
+    rulings: dict[int, Ruling] = field(default_factory=dict)
+    """What the judge said when the run was live, by event index."""
 
     @property
     def tool_calls(self) -> int:

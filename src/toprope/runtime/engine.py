@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import product
 from typing import Any, NamedTuple, get_args
 
 from toprope.core.decisions import STRICTNESS, Point
@@ -15,6 +16,8 @@ from toprope.harness.records import Harness, Record, ToolPolicy
 from toprope.runtime.conditions import Predicate, View, all_of, any_of, compile_condition
 
 EFFECTS: tuple[str, ...] = get_args(EffectKind)
+JUDGED: tuple[Point, ...] = ("call", "reply")
+"""The control points at which the agent acts, and so the only ones that are put to the judge."""
 
 
 class RecordError(HarnessError):
@@ -44,6 +47,24 @@ class Match(NamedTuple):
     """The facts that it matched."""
 
 
+def has_trigger(record: Record) -> bool:
+    return bool(record.when or record.tools or record.patterns)
+
+
+def is_sentence(record: Record) -> bool:
+    """A plain sentence matches nothing by itself. The judge reads it whenever it is asked."""
+    return record.action == "consult" and not has_trigger(record)
+
+
+def invites_judge(record: Record) -> bool:
+    return record.action in ("consult", "judge") or (record.judge and record.action != "allow")
+
+
+def is_firm(record: Record) -> bool:
+    """It stops, and neither a judge nor an approval in the chat can lift that."""
+    return record.action in ("ask", "block") and not record.judge
+
+
 def compile_record(record: Record) -> Compiled:
     """Raises `RecordError`."""
     lets_off = record.action == "allow"
@@ -62,7 +83,9 @@ def compile_record(record: Record) -> Compiled:
 def _check_action(record: Record) -> None:
     if not record.at:
         raise HarnessError("`at` is empty. Name a control point, or leave the field out for `call`.")
-    if not (record.when or record.tools or record.patterns) and record.at != ("after_block",):
+    if record.action == "consult" and not set(record.at) <= set(JUDGED):
+        raise HarnessError("the judge is consulted only at `call` and `reply`.")
+    if not has_trigger(record) and record.at != ("after_block",) and record.action != "consult":
         raise HarnessError("it has no trigger, so it would match everything. Add `when`, `tools` or `patterns`.")
     if {} in record.unless:
         raise HarnessError("an empty exemption would switch it off. Remove that, or set `status: off`.")
@@ -106,19 +129,25 @@ class _Layer:
         for tool, kinds in harness.tool_policy.tools.items():
             if wrong := [kind for kind in kinds if kind.lower() not in EFFECTS]:
                 raise RecordError(f"tools.{tool}", f"`{wrong[0]}` is not an effect. {suggestion(wrong[0], EFFECTS)}")
-        self.index: dict[tuple[Point, object], list[Compiled]] = {}
+        self.index: dict[tuple[Point, object, bool], list[Compiled]] = {}
+        """The last part of a key is whether there is a judge: without one, `consult` records are never tested."""
+        self.records: list[Record] = []
         for record in (*harness.records, *implied_records(harness.tool_policy)):
             compiled = compile_record(record)
             if not record.in_force(today):
                 continue
+            self.records.append(record)
+            if is_sentence(record):
+                continue
+            judged = (True,) if record.action == "consult" else (True, False)
             named = record.when.get("effect")
             listed = [named] if isinstance(named, str) else named if isinstance(named, list) else [*EFFECTS, None]
             kinds_matched = {kind and kind.lower() for kind in listed}
-            for key in {(point, kind) for point in record.at for kind in kinds_matched}:
+            for key in product(set(record.at), kinds_matched, judged):
                 self.index.setdefault(key, []).append(compiled)
 
-    def match(self, point: Point, view: View) -> list[Record]:
-        found = [c.record for c in self.index.get((point, view["effect"]), ()) if c.applies(view)]
+    def match(self, point: Point, view: View, consulting: bool) -> list[Record]:
+        found = [c.record for c in self.index.get((point, view["effect"], consulting), ()) if c.applies(view)]
         allowed = [record.priority for record in found if record.action == "allow"]
         return [r for r in found if r.action == "allow" or r.priority >= max(allowed)] if allowed else found
 
@@ -143,7 +172,11 @@ class Engine:
         self.harnesses = [harness, tightened_by] if tightened_by else [harness]
         self._layers = [_Layer(each, self.today) for each in self.harnesses]
         self.version = "+".join(each.digest for each in self.harnesses)
-        self.points = {point for layer in self._layers for point, _ in layer.index}
+        self.points = {point for layer in self._layers for point, _, _ in layer.index}
+        self.records = [record for layer in self._layers for record in layer.records]
+        """Those in force, with the ones that the tool policy's limits stand for."""
+        self.sentences = [record for record in self.records if is_sentence(record)]
+        self._untrusted = {id(record) for layer in self._layers[1:] for record in layer.records}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Compiled conditions are closures, so a worker process compiles its own.
@@ -163,16 +196,21 @@ class Engine:
             protected=self.protected,
         )
 
-    def match(self, point: Point, views: Sequence[View]) -> list[Match]:
-        """The records that apply, the deciding one first.
+    def trusts(self, record: Record) -> bool:
+        """False for a record of an untrusted project."""
+        return id(record) not in self._untrusted
+
+    def match(self, point: Point, views: Sequence[View], *, consulting: bool = False) -> list[Match]:
+        """The records that apply, the deciding one first. `consult` records count only when `consulting` a judge.
 
         The strictest wins, unless an `allow` record with higher priority matches the same effect in the same harness.
         """
         if point not in self.points:
             return []
-        found = [Match(r, view) for layer in self._layers for view in views for r in layer.match(point, view)]
+        layers = self._layers
+        found = [Match(r, view) for layer in layers for view in views for r in layer.match(point, view, consulting)]
         if len(found) > 1:
-            found.sort(key=lambda match: (-STRICTNESS[match.record.action], -match.record.priority))
+            found.sort(key=lambda match: (-STRICTNESS[match.record.action], match.record.judge, -match.record.priority))
         return found
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from toprope.core.decisions import Decision
 from toprope.core.events import Event
 from toprope.facts.registry import FactValue, lookup
-from toprope.runtime.engine import compile_record, implied_records
+from toprope.runtime.engine import compile_record, is_sentence
 from toprope.runtime.session import Session
 
 _REPEATS = ("text", "cwd", "home")
@@ -31,11 +31,10 @@ class Explanation(Struct, frozen=True):
 def explain(session: Session, events: Sequence[Event]) -> Explanation:
     """Explain the last event, after the session has seen the others."""
     for event in events[:-1]:
-        session.absorb(event)
-    views = session.observer.examine(events[-1])
+        session.feed(event)
+    views = session.examine(events[-1])
     point, engine = views[0].subject.point, session.engine
-    records = [r for harness in engine.harnesses for r in (*harness.records, *implied_records(harness.tool_policy))]
-    candidates = [compile_record(r) for r in records if point in r.at and r.in_force(engine.today)]
+    candidates = [compile_record(record) for record in engine.records if point in record.at and not is_sentence(record)]
     shared: dict[str, FactValue] = {}
     effects = []
     for view in views:

@@ -1,13 +1,13 @@
 """Finds the safety memories that bear on a task."""
 
-import re
 from collections.abc import Sequence
 
 from toprope.harness.records import Memory
+from toprope.language.words import stem, words_of
 
 
 def _stems(text: str) -> set[str]:
-    return {re.sub(r"(?:ing|ed|es|e|s)$", "", word) for word in re.findall(r"[^\W_]{2,}", text.lower())}
+    return {stem(word) for word in words_of(text)}
 
 
 def retrieve(entries: Sequence[Memory], text: str, most: int = 3) -> list[Memory]:
