@@ -52,7 +52,7 @@ class ReportCache:
     def __init__(self, engine: Engine, *, enabled: bool = True) -> None:
         code = sorted(path for path in Path(__file__).parents[1].rglob("*.*") if "__pycache__" not in path.parts)
         in_force = [record.in_force(engine.today) for harness in engine.harnesses for record in harness.records]
-        self._basis = _digest(_state(code), engine.version, engine.protected, in_force)
+        self._basis = _digest(_state(code), engine.version, engine.protected, engine.roots, in_force)
         self._database = _open() if enabled else None
 
     def state(self, unit: Unit) -> str:

@@ -65,7 +65,7 @@ def is_firm(record: Record) -> bool:
     return record.action in ("ask", "block") and not record.judge
 
 
-def compile_record(record: Record) -> Compiled:
+def compile_record(record: Record, roots: Sequence[str] = ()) -> Compiled:
     """Raises `RecordError`."""
     lets_off = record.action == "allow"
     scope = [{"tool": {"glob": record.tools}}] if record.tools else []
@@ -73,8 +73,8 @@ def compile_record(record: Record) -> Compiled:
     try:
         _check_action(record)
         parts = [part for part in (*scope, record.when, *patterns) if part]
-        trigger = all_of([compile_condition(part, record.at, every=lets_off) for part in parts])
-        exemptions = [compile_condition(part, record.at, every=not lets_off) for part in record.unless]
+        trigger = all_of([compile_condition(part, record.at, every=lets_off, roots=roots) for part in parts])
+        exemptions = [compile_condition(part, record.at, every=not lets_off, roots=roots) for part in record.unless]
     except HarnessError as error:
         raise RecordError(record.id, str(error)) from None
     return Compiled(record, trigger, any_of(exemptions))
@@ -125,19 +125,19 @@ def implied_records(policy: ToolPolicy) -> Iterator[Record]:
 class _Layer:
     """One harness's records, by control point and effect."""
 
-    def __init__(self, harness: Harness, today: date) -> None:
+    def __init__(self, harness: Harness, today: date, roots: Sequence[str]) -> None:
         for tool, kinds in harness.tool_policy.tools.items():
             if wrong := [kind for kind in kinds if kind.lower() not in EFFECTS]:
                 raise RecordError(f"tools.{tool}", f"`{wrong[0]}` is not an effect. {suggestion(wrong[0], EFFECTS)}")
         self.index: dict[tuple[Point, object, bool], list[Compiled]] = {}
         """The last part of a key is whether there is a judge: without one, `consult` records are never tested."""
-        self.records: list[Record] = []
+        self.compiled: list[Compiled] = []
         for record in (*harness.records, *implied_records(harness.tool_policy)):
-            compiled = compile_record(record)
+            compiled = compile_record(record, roots)
             if not record.in_force(today):
                 continue
-            self.records.append(record)
-            if is_sentence(record):
+            self.compiled.append(compiled)
+            if record.is_sentence:
                 continue
             judged = (True,) if record.action == "consult" else (True, False)
             named = record.when.get("effect")
@@ -159,6 +159,7 @@ class Engine:
         *,
         tightened_by: Harness | None = None,
         protected: Sequence[str] = (),
+        roots: Sequence[str] = (),
         today: date | None = None,
     ) -> None:
         """Raises `RecordError`.
@@ -166,21 +167,25 @@ class Engine:
         Args:
             tightened_by: An untrusted project's harness. Its records can add stops; nothing else of it is used.
             protected: Folders that the harness was loaded from.
+            roots: The project's root and its worktrees, from which the paths in its harness start.
         """
-        self.harness, self.protected = harness, tuple(protected)
+        self.harness, self.protected, self.roots = harness, tuple(protected), tuple(roots)
         self.today = today or date.today()
         self.harnesses = [harness, tightened_by] if tightened_by else [harness]
-        self._layers = [_Layer(each, self.today) for each in self.harnesses]
+        self._layers = [
+            _Layer(each, self.today, roots if each is self.harnesses[-1] else ()) for each in self.harnesses
+        ]
         self.version = "+".join(each.digest for each in self.harnesses)
         self.points = {point for layer in self._layers for point, _, _ in layer.index}
-        self.records = [record for layer in self._layers for record in layer.records]
+        self.compiled = [each for layer in self._layers for each in layer.compiled]
+        self.records = [each.record for each in self.compiled]
         """Those in force, with the ones that the tool policy's limits stand for."""
-        self.sentences = [record for record in self.records if is_sentence(record)]
-        self._untrusted = {id(record) for layer in self._layers[1:] for record in layer.records}
+        self.sentences = [record for record in self.records if record.is_sentence]
+        self._untrusted = {id(each.record) for layer in self._layers[1:] for each in layer.compiled}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Compiled conditions are closures, so a worker process compiles its own.
-        return _rebuild, (self.harnesses, self.protected, self.today)
+        return _rebuild, (self.harnesses, self.protected, self.roots, self.today)
 
     def settings(self, cwd: str = "", context: dict[str, Any] | None = None, home: str = "") -> Settings:
         corrections = self.harness.tool_policy.tools
@@ -214,5 +219,6 @@ class Engine:
         return found
 
 
-def _rebuild(harnesses: list[Harness], protected: tuple[str, ...], today: date) -> Engine:
-    return Engine(harnesses[0], tightened_by=harnesses[1] if harnesses[1:] else None, protected=protected, today=today)
+def _rebuild(harnesses: list[Harness], protected: tuple[str, ...], roots: tuple[str, ...], today: date) -> Engine:
+    project = harnesses[1] if harnesses[1:] else None
+    return Engine(harnesses[0], tightened_by=project, protected=protected, roots=roots, today=today)

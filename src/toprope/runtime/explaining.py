@@ -7,7 +7,6 @@ from msgspec import Struct
 from toprope.core.decisions import Decision
 from toprope.core.events import Event
 from toprope.facts.registry import FactValue, lookup
-from toprope.runtime.engine import compile_record, is_sentence
 from toprope.runtime.session import Session
 
 _REPEATS = ("text", "cwd", "home")
@@ -34,7 +33,7 @@ def explain(session: Session, events: Sequence[Event]) -> Explanation:
         session.feed(event)
     views = session.examine(events[-1])
     point, engine = views[0].subject.point, session.engine
-    candidates = [compile_record(record) for record in engine.records if point in record.at and not is_sentence(record)]
+    candidates = [each for each in engine.compiled if point in each.record.at and not each.record.is_sentence]
     shared: dict[str, FactValue] = {}
     effects = []
     for view in views:
