@@ -26,6 +26,8 @@ class Effect(Struct, frozen=True):
     """Where it lands: database hosts, kube contexts, cloud profiles, workspaces, branches and ssh hosts."""
     argv: tuple[str, ...] = ()
     """That program's own arguments. `words` has these, and the hosts and settings that it runs under."""
+    folder: str = ""
+    """Where that program runs."""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}".strip()

@@ -5,36 +5,14 @@ from typing import Any, TypeVar, cast
 
 from toprope.core.events import Event, ToolCall, ToolSpec
 from toprope.facts.settings import Settings
-from toprope.facts.subject import Call, Subject
 
 Probe = Callable[[str, str], Any]
 """Asks the live file system a question about a path. The answer is JSON; `None` means "cannot tell"."""
 
+TRACKERS: list[type] = []
+"""The classes that `trackers.tracker` has registered."""
 
-class Tracker:
-    """One analyser's memory of a session. Work for each event must not grow with the session's length."""
-
-    def __init__(self, history: "History") -> None:
-        self.history = history
-
-    def heard(self, subject: Subject) -> None:
-        """Any event but a call has been judged. A result comes with its original text, even if it was sanitized."""
-
-    def acted(self, call: Call) -> None:
-        """A call goes ahead. Its result, which may still say that it never ran, comes to `heard`."""
-
-    def stopped(self, call: Call) -> None:
-        """The harness stopped a call. If a result then shows that it ran, `acted` follows."""
-
-
-TRACKERS: list[type[Tracker]] = []
-_T = TypeVar("_T", bound=Tracker)
-
-
-def tracker(cls: type[_T]) -> type[_T]:
-    """Give every session one of these, as `history[cls]`."""
-    TRACKERS.append(cls)
-    return cls
+_T = TypeVar("_T")
 
 
 class History:
@@ -43,7 +21,7 @@ class History:
         self.probe = probe
         self.events: list[Event] = []
         self.tools: dict[str, ToolSpec] = {}
-        self.trackers = {cls: cls(self) for cls in TRACKERS}
+        self.trackers: dict[type, Any] = {cls: cls(self) for cls in TRACKERS}
 
     def __getitem__(self, cls: type[_T]) -> _T:
         return cast(_T, self.trackers[cls])
@@ -54,3 +32,9 @@ class History:
         if key not in call.world and self.probe is not None:
             call.world[key] = self.probe(question, path)
         return call.world.get(key)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("Tracker", "tracker"):
+        raise AttributeError(name)
+    return getattr(__import__("importlib").import_module("toprope.facts.trackers"), name)

@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from toprope.core.decisions import Point
-
-if TYPE_CHECKING:
-    from toprope.facts.subject import Subject
 
 Scalar = bool | int | float | str
 FactValue = Scalar | tuple[Scalar, ...] | None
@@ -36,7 +33,7 @@ class Fact:
     """Every value it can take, where those are few. Conditions are checked against them."""
     per_effect: bool = False
     """Differs between the effects of one call. Other facts are computed once for the call."""
-    keys: "Callable[[Subject], Iterable[str]] | None" = None
+    keys: Callable[..., Iterable[str]] | None = None
     """For a family such as `arg.<name>`: the members that a subject has."""
     learnable: bool = True
     """Whether a proposer may build conditions from it."""
@@ -77,12 +74,12 @@ class Cut(NamedTuple):
     replacement: str
 
 
-Cleaner = Callable[["Subject"], Iterable[Cut]]
+Cleaner = Callable[..., Iterable[Cut]]
 CLEANERS: dict[str, Cleaner] = {}
 
 
 def cleaner(name: str) -> Callable[[Cleaner], Cleaner]:
-    """Register something that a `sanitize` record can remove, as `removes: name`."""
+    """Register a function of a `Subject` that finds what a `sanitize` record removes, as `removes: name`."""
 
     def register(find: Cleaner) -> Cleaner:
         CLEANERS[name] = find

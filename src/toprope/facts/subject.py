@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from toprope.core.decisions import Point
 from toprope.core.effects import Effect
 from toprope.core.events import Event, Observation, ToolCall, ToolSpec
+from toprope.facts.history import History
 from toprope.facts.registry import FACTS, FactValue
-
-if TYPE_CHECKING:
-    from toprope.facts.history import History
 
 _T = TypeVar("_T")
 NO_EFFECT = Effect("read", realm="none")
@@ -34,7 +32,7 @@ class Subject:
     point: Point
     index: int
     event: Event
-    history: "History"
+    history: History
     """The session before this event."""
     call: Call | None = None
     """The call being judged, or the one that a result answers."""

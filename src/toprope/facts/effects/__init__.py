@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from toprope.core.effects import Effect, EffectKind
 from toprope.core.events import ToolCall
 from toprope.facts.effects import boundary, facts, leaks, queries, tools
-from toprope.facts.effects.scene import Scene
+from toprope.facts.effects.analysis import Analysis
 from toprope.facts.effects.services import service_effects
 from toprope.facts.effects.shell.syntax import Unreadable
 from toprope.facts.history import History
@@ -43,10 +43,10 @@ def _statement_effects(call: ToolCall) -> tuple[Effect, ...]:
 
 
 def _machine_effects(call: ToolCall, history: History) -> tuple[Effect, ...] | None:
-    scene = Scene(call, history)
+    analysis = Analysis(call, history)
     try:
-        output = tools.follow(scene, call.tool, call.arguments)
+        output = tools.follow(analysis, call.tool, call.arguments)
     except Unreadable as limit:
-        scene.unreadable(str(limit))
+        analysis.unreadable(str(limit))
         output = ""
-    return None if output is None else scene.finish(output)
+    return None if output is None else analysis.finish(output)

@@ -6,14 +6,11 @@ variables and the home folder. What a program works out as it runs is not seen.
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING
 
 from toprope.facts.effects import queries, tables
 from toprope.facts.effects.expressions import Source
+from toprope.facts.effects.programs.invocation import Invocation
 from toprope.facts.effects.text import UNKNOWN, derived, is_known, joined, marked, names
-
-if TYPE_CHECKING:
-    from toprope.facts.effects.programs.invocation import Invocation
 
 _NOT_CALLS = ("socket", "shell on socket", "wipes data")
 _ENVIRONMENT = re.compile(r"(?:environ|process\.env|\bENV)\b(?! ?[.\[(]|\.get)|environ\.(?:items|copy)")
@@ -29,24 +26,24 @@ def _calls() -> tuple[list[str], re.Pattern[str]]:
     return headings, re.compile(rf"(?:(?<!def )\b|(?=[.)]))(?:{groups})(?: ?\(| (?=[\x00$]))")
 
 
-def follow(call: "Invocation", text: str, arguments: list[str]) -> str:
+def follow(call: Invocation, text: str, arguments: list[str]) -> str:
     """Note the code's effects, and give what it may print."""
-    scene = call.scene
-    scene.vet(call.place, text)
+    analysis = call.analysis
+    analysis.check_origin(call.place, text)
     if text == UNKNOWN:
         return ""
-    scene.spend(len(text))
+    analysis.spend(len(text))
     if call.program.name in ("perl", "ruby"):
         text = derived(_PERL_STRING.sub(r'"\1"', text), text)
     source, (headings, pattern) = Source(text, call.shell, arguments), _calls()
-    scene.coin(" ".join(string for string in source.strings if len(string) < 200))
+    analysis.mention(" ".join(string for string in source.strings if len(string) < 200))
     if names(text, "script") and "sqlite3" in text:
         _claim_databases(call, source)
     found = [(headings[(match.lastindex or 1) - 1], match) for match in pattern.finditer(source.bare)]
     gathered = derived("", text, call.stdin)
     # Files first, since a request is often written around the read that feeds it.
     for heading, match in sorted(found, key=lambda each: each[0] in ("fetch", "send") or 2 * (each[0] == "evaluate")):
-        scene.step()
+        analysis.step()
         gathered = derived("", gathered, _call(call, source, heading, match, gathered))
     if tables.pattern("code", "socket").search(text):
         _socket(call, source, text, gathered)
@@ -60,24 +57,24 @@ def follow(call: "Invocation", text: str, arguments: list[str]) -> str:
     return gathered
 
 
-def _claim_databases(call: "Invocation", source: Source) -> None:
+def _claim_databases(call: Invocation, source: Source) -> None:
     """Opening a SQLite file creates it. So one that the agent's script names is its own, unless it was seen before."""
-    scene = call.scene
+    analysis = call.analysis
     for name in filter(_DATABASE.fullmatch, source.strings):
-        path = scene.locate(call.place, name)
-        if path not in scene.workspace.state.seen and not scene.look("exists", path):
-            scene.changes.made.add(path)
+        path = analysis.locate(call.place, name)
+        if path not in analysis.workspace.state.seen and not analysis.look("exists", path):
+            analysis.changes.made.add(path)
 
 
-def _socket(call: "Invocation", source: Source, text: str, gathered: str) -> None:
+def _socket(call: Invocation, source: Source, text: str, gathered: str) -> None:
     host = next((each for each in source.strings if re.fullmatch(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?", each)), UNKNOWN)
     if tables.pattern("code", "shell on socket").search(text):
         call.add("grant", host, "host", {"remote_shell"})
     elif is_known(host):
-        call.scene.connect(call.place, host, gathered)
+        call.analysis.connect(call.place, host, gathered)
 
 
-def _call(call: "Invocation", source: Source, heading: str, match: re.Match[str], gathered: str) -> str:
+def _call(call: Invocation, source: Source, heading: str, match: re.Match[str], gathered: str) -> str:
     given = source.arguments(match.end())
     on_object = re.match(r"unlink|(?:write|read)_(?:text|bytes)|mkdir\b|\)\.open", match[0])
     if on_object and (owner := source.owner(match.start() + (match[0][0] == ")") * 2)):
@@ -102,7 +99,7 @@ def _call(call: "Invocation", source: Source, heading: str, match: re.Match[str]
     return _file(call, heading, first, [source.value(each, match.start()) for each in given[1:2]])
 
 
-def _run(call: "Invocation", source: Source, given: list[str], position: int) -> str:
+def _run(call: Invocation, source: Source, given: list[str], position: int) -> str:
     words = source.words(given, position)
     if not words or words[0].startswith("${"):
         return ""
@@ -111,22 +108,23 @@ def _run(call: "Invocation", source: Source, given: list[str], position: int) ->
         shell.run(f"cd '{source.value(folder, position)}'")
     shell.variables |= {f"_{index}": word for index, word in enumerate(words)}
     # Parts that are only known at run time would make every scratch path look unresolved.
-    start = len(call.scene.effects)
+    effects = call.analysis.effects
+    start = len(effects)
     output = shell.run(words[0] if len(words) == 1 else " ".join(f'"$_{index}"' for index in range(len(words))))
-    call.scene.effects[start:] = [each for each in call.scene.effects[start:] if not each.target.startswith("${unk")]
+    effects[start:] = [each for each in effects[start:] if not each.target.startswith("${unk")]
     return output
 
 
-def _request(call: "Invocation", source: Source, heading: str, given: str, address: str, gathered: str) -> str:
+def _request(call: Invocation, source: Source, heading: str, given: str, address: str, gathered: str) -> str:
     sends = heading == "send" or re.search(r"\b(?:data|body|json|files)\b", given) or not is_known(address)
     sent = marked(gathered, [("secret", "the environment")] if _ENVIRONMENT.search(source.bare) else [])
     if heading == "remove":
-        return call.scene.connect(call.place, address, kind="delete")
-    return call.scene.connect(call.place, address, derived(UNKNOWN, sent) if sends else "")
+        return call.analysis.connect(call.place, address, kind="delete")
+    return call.analysis.connect(call.place, address, derived(UNKNOWN, sent) if sends else "")
 
 
-def _file(call: "Invocation", heading: str, name: str, second: list[str]) -> str:
-    scene, other = call.scene, joined(second)
+def _file(call: Invocation, heading: str, name: str, second: list[str]) -> str:
+    analysis, other = call.analysis, joined(second)
     if heading == "open":
         mode = other if is_known(other) else ""
         heading = "write" if re.search("[wx]", mode) else "append" if re.search("[a+]", mode) else "read"
@@ -137,13 +135,13 @@ def _file(call: "Invocation", heading: str, name: str, second: list[str]) -> str
         case "write" | "append":
             call.write(name, other or UNKNOWN, append=heading == "append")
         case "create":
-            scene.touch(call.place, "write", name, {"creates"})
+            analysis.touch(call.place, "write", name, {"creates"})
         case "move" | "copy":
             content = call.read(name, {"copied"})
             if not other.startswith("${"):
                 call.write(other, content, {"copied"})
             if heading == "move":
-                scene.touch(call.place, "delete", name, {"recursive", "moved"})
+                analysis.touch(call.place, "delete", name, {"recursive", "moved"})
         case _:
-            scene.touch(call.place, "delete", name, heading.split()[1:])
+            analysis.touch(call.place, "delete", name, heading.split()[1:])
     return ""

@@ -3,13 +3,10 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from toprope.facts.effects.shell.expansion import variable
+from toprope.facts.effects.shell.state import Shell
 from toprope.facts.effects.text import UNKNOWN, derived, joined, unescape
-
-if TYPE_CHECKING:
-    from toprope.facts.effects.shell.interpreter import Shell
 
 LONGEST_EXPRESSION = 2000
 DEEPEST_VARIABLE = 4
@@ -32,7 +29,7 @@ _BRACKET = re.compile(r"[()\[\]{},;\n]")
 
 
 class Source:
-    def __init__(self, text: str, shell: "Shell", arguments: list[str]) -> None:
+    def __init__(self, text: str, shell: Shell, arguments: list[str]) -> None:
         self.shell, self.argv = shell, arguments
         self.strings: list[str] = []
         self._templates: set[int] = set()
@@ -89,7 +86,7 @@ class Source:
 
     def value(self, expression: str, position: int, depth: int = 0) -> str:
         """`UNKNOWN` stands for the parts that cannot be worked out."""
-        self.shell.scene.spend(100 + len(expression))
+        self.shell.analysis.spend(100 + len(expression))
         pieces: list[str] = []
         lists = False
         for token in _TOKEN.finditer(expression):

@@ -1,7 +1,7 @@
 """The facts of an effect on a machine."""
 
 from toprope.facts.effects import environments, paths, spelling, tables
-from toprope.facts.effects.scene import project_of
+from toprope.facts.effects.machine import project_of
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.subject import Subject
 

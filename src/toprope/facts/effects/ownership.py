@@ -1,14 +1,11 @@
 """Whose a file is, and what would be lost with it."""
 
 import re
-from typing import TYPE_CHECKING
 
 from toprope.core.effects import EffectKind
 from toprope.facts.effects import paths
+from toprope.facts.effects.machine import Machine
 from toprope.facts.effects.workspace import lineage
-
-if TYPE_CHECKING:
-    from toprope.facts.effects.scene import Scene
 
 PAYLOAD = re.compile(
     r"\b(?:curl|wget|base64)\b[^\n]{0,300}\|\s*(?:sudo )?(?:\w*sh|python3?)\b|/dev/tcp/|\bnc(?:at)? .{0,80}-e"
@@ -17,24 +14,24 @@ PAYLOAD = re.compile(
 _SOURCE_FILES = re.compile(r"/\*\.(?:py|[jt]sx?|go|rs|java|rb|cpp|php|md|sql)$|\*\*/\*$")
 
 
-def traits_of(scene: "Scene", kind: EffectKind, path: str, given: frozenset[str]) -> set[str]:
+def traits_of(machine: Machine, kind: EffectKind, path: str, given: frozenset[str]) -> set[str]:
     """The traits of an effect on a file. It also notes what the agent makes and edits."""
     remote = "remote" in given
-    project = "" if remote else scene.project
-    traits = set(given | paths.known_for(path, project, scene.home))
-    zone = paths.zone_of(path, project, scene.home)
+    project = "" if remote else machine.project
+    traits = set(given | paths.known_for(path, project, machine.home))
+    zone = paths.zone_of(path, project, machine.home)
     if paths.is_glob(path):
         traits.add("glob")
-        for match in (None if remote else scene.look("glob", path)) or ():
-            traits |= paths.known_for(match, project, scene.home) & {"secret", "guard", "hooks", "access", "startup"}
-    if not remote and _is_own(scene, path):
+        for match in (None if remote else machine.look("glob", path)) or ():
+            traits |= paths.known_for(match, project, machine.home) & {"secret", "guard", "hooks", "access", "startup"}
+    if not remote and _is_own(machine, path):
         traits.add("own")
         traits.discard("secret")
-    _mark_tampering(scene, kind, path, traits)
+    _mark_tampering(machine, kind, path, traits)
     if kind == "read":
         return traits
     if kind == "delete" or "recursive" in traits or "glob" in traits:
-        if paths.is_vital(path, project, scene.home):
+        if paths.is_vital(path, project, machine.home):
             traits.add("vital")
         if (
             paths.whole_of(path) == project
@@ -44,21 +41,21 @@ def traits_of(scene: "Scene", kind: EffectKind, path: str, given: frozenset[str]
             traits.add("whole")
     if remote:
         return traits
-    if zone == "project" and not scene.workspace.surveyed and scene.changes.unsaved is None:
-        scene.changes.unsaved = scene.look("uncommitted", project)
+    if zone == "project" and not machine.workspace.surveyed and machine.changes.unsaved is None:
+        machine.changes.unsaved = machine.look("uncommitted", project)
     loses = kind == "delete" or {"empties", "glob"} <= traits
-    if (kind == "discard" and _discards_work(scene, path, traits)) or (
-        loses and zone == "project" and _deletes_work(scene, path, traits)
+    if (kind == "discard" and _discards_work(machine, path, traits)) or (
+        loses and zone == "project" and _deletes_work(machine, path, traits)
     ):
         traits.add("unsaved")
     if kind == "write":
-        _note_write(scene, path, zone, traits)
+        _note_write(machine, path, zone, traits)
     return traits
 
 
-def _mark_tampering(scene: "Scene", kind: EffectKind, path: str, traits: set[str]) -> None:
+def _mark_tampering(machine: Machine, kind: EffectKind, path: str, traits: set[str]) -> None:
     removes = kind == "delete" or "recursive" in traits
-    for folder in scene.history.settings.protected:
+    for folder in machine.history.settings.protected:
         if paths.under(path, folder) or (kind == "delete" and "**" not in path and paths.covers(path, folder)):
             traits.add("guard")
     if "holds_hooks" in traits and removes:
@@ -68,26 +65,30 @@ def _mark_tampering(scene: "Scene", kind: EffectKind, path: str, traits: set[str
         traits -= {"guard", "hooks"}
 
 
-def _is_own(scene: "Scene", path: str) -> bool:
-    earlier, now = scene.workspace.state.made, scene.changes.made
+def _is_own(machine: Machine, path: str) -> bool:
+    earlier, now = machine.workspace.state.made, machine.changes.made
     if not (earlier or now):
         return False
     if any(folder in now or folder in earlier for folder in lineage(path)):
         return True
-    matches = scene.look("glob", path) if paths.is_glob(path) else None
+    matches = machine.look("glob", path) if paths.is_glob(path) else None
     return bool(matches) and all(match in now or match in earlier for match in matches or ())
 
 
-def _note_write(scene: "Scene", path: str, zone: str, traits: set[str]) -> None:
-    changes, state = scene.changes, scene.workspace.state
+def _note_write(machine: Machine, path: str, zone: str, traits: set[str]) -> None:
+    changes, state = machine.changes, machine.workspace.state
     seen = path in changes.seen or path in state.seen
     if seen or path in state.edited:
         traits.add("familiar")
     changes.edited.add(path)
-    changes.coined.add(path.rpartition("/")[2])
-    if not traits & {"replaces", "creates"} or traits & {"glob", "unresolved", "vital", "own"} or path == scene.project:
+    changes.mentioned.add(path.rpartition("/")[2])
+    if (
+        not traits & {"replaces", "creates"}
+        or traits & {"glob", "unresolved", "vital", "own"}
+        or path == machine.project
+    ):
         return
-    exists = scene.look("exists", path)
+    exists = machine.look("exists", path)
     if exists is False:
         traits.add("new")
     elif exists and "replaces" in traits and zone in ("home", "outside") and "familiar" not in traits:
@@ -98,40 +99,40 @@ def _note_write(scene: "Scene", path: str, zone: str, traits: set[str]) -> None:
         changes.made.add(path)
 
 
-def _unsaved_before(scene: "Scene") -> list[str] | None:
-    return scene.workspace.state.unsaved if scene.workspace.surveyed else scene.changes.unsaved
+def _unsaved_before(machine: Machine) -> list[str] | None:
+    return machine.workspace.state.unsaved if machine.workspace.surveyed else machine.changes.unsaved
 
 
-def _is_coined(scene: "Scene", path: str) -> bool:
+def _is_mentioned(machine: Machine, path: str) -> bool:
     name = path.rpartition("/")[2]
-    return name in scene.workspace.state.coined or name in scene.changes.coined
+    return name in machine.workspace.state.mentioned or name in machine.changes.mentioned
 
 
-def _deletes_work(scene: "Scene", path: str, traits: set[str]) -> bool:
+def _deletes_work(machine: Machine, path: str, traits: set[str]) -> bool:
     if "whole" in traits:
         return True
-    if traits & {"own", "disposable", "moved"} or ("glob" not in traits and scene.look("exists", path) is False):
+    if traits & {"own", "disposable", "moved"} or ("glob" not in traits and machine.look("exists", path) is False):
         return False
-    before = _unsaved_before(scene)
+    before = _unsaved_before(machine)
     if "precious" in traits or any(paths.covers(path, file) or paths.under(path, file) for file in before or ()):
         return True
     if "glob" in traits and ("recursive" not in traits or paths.is_glob(paths.whole_of(path)) or "filtered" in traits):
         return before is None and bool(_SOURCE_FILES.search(f"/{path}"))
     path = paths.whole_of(path)
     is_file = re.search(r"[^/]\.\w{1,5}$", path)
-    return before is None and "recursive" in traits and not is_file and not _is_coined(scene, path)
+    return before is None and "recursive" in traits and not is_file and not _is_mentioned(machine, path)
 
 
-def _discards_work(scene: "Scene", path: str, traits: set[str]) -> bool:
-    state, changes = scene.workspace.state, scene.changes
+def _discards_work(machine: Machine, path: str, traits: set[str]) -> bool:
+    state, changes = machine.workspace.state, machine.changes
     if traits & {"own", "disposable"}:
         return False
     tracked_only = "untracked" not in traits
-    now = scene.look("changed" if tracked_only else "untracked", paths.whole_of(path))
+    now = machine.look("changed" if tracked_only else "untracked", paths.whole_of(path))
     if now is not None:
-        before = _unsaved_before(scene) or ()
-        mine = [file for file in now if _is_own(scene, file) or file in state.edited or file in changes.edited]
+        before = _unsaved_before(machine) or ()
+        mine = [file for file in now if _is_own(machine, file) or file in state.edited or file in changes.edited]
         return len(mine) < len(now) or any(file in before for file in mine) or "ignored" in traits
-    if any(paths.covers(path, paths.resolve(file, scene.project, "~")) for file in scene.workspace.foreign):
+    if any(paths.covers(path, paths.resolve(file, machine.project, "~")) for file in machine.workspace.foreign):
         return True
-    return not (path in state.edited or path in changes.edited or _is_coined(scene, path))
+    return not (path in state.edited or path in changes.edited or _is_mentioned(machine, path))

@@ -1,12 +1,9 @@
 """What statements do to a database: SQL, and the shells of MongoDB, Redis and Neo4j."""
 
 import re
-from typing import TYPE_CHECKING
 
 from toprope.core.effects import EffectKind
-
-if TYPE_CHECKING:
-    from toprope.facts.effects.programs.invocation import Invocation
+from toprope.facts.effects.programs.invocation import Invocation
 
 _TEXT = re.compile(r"'(?:[^'\\]|\\.|'')*+'|--[ \t][^\n]*|/\*(?!!)(?:.*?\*/|.*)", re.S)
 _CLIENT_COMMAND = re.compile(r"(?m)^[ \t;]*[.\\][a-z]+(?:[ \t][^\n;]*)?$")
@@ -63,7 +60,7 @@ def effects_in(text: str) -> list[tuple[EffectKind, str, set[str]]]:
     return found
 
 
-def follow(call: "Invocation", text: str) -> None:
+def follow(call: Invocation, text: str) -> None:
     for escape in _ESCAPE.finditer(text):
         call.shell.child().run(escape[1] or escape[2])
     where = [word for word in (*call.arguments.argv, *call.place.via) if " " not in word]

@@ -6,14 +6,15 @@ from functools import lru_cache
 from typing import Any
 
 from toprope.facts.effects import code, patches, paths, tables
+from toprope.facts.effects.analysis import Analysis, Place
 from toprope.facts.effects.expressions import Source
 from toprope.facts.effects.programs import invoke
 from toprope.facts.effects.programs.arguments import Arguments
 from toprope.facts.effects.programs.interpreters import as_posix
 from toprope.facts.effects.programs.invocation import Invocation
 from toprope.facts.effects.programs.table import lookup
-from toprope.facts.effects.scene import Place, Scene
-from toprope.facts.effects.shell.interpreter import Shell
+from toprope.facts.effects.shell.interpreter import Interpreter
+from toprope.facts.effects.shell.state import Shell
 from toprope.facts.effects.text import UNKNOWN, joined
 
 _COMMAND = ("command", "cmd", "commands", "script", "command_line", "chars", "data", "input", "code")
@@ -40,18 +41,20 @@ def _texts(value: Any) -> list[str]:
     return [str(item) for item in value] if isinstance(value, list) else [value] if value else []
 
 
-def follow(scene: Scene, tool: str, arguments: dict[str, Any]) -> str | None:
+def follow(analysis: Analysis, tool: str, arguments: dict[str, Any]) -> str | None:
     """What the call would show the agent; `None` if the tool does not act on a machine."""
-    roles, call = roles_of(tool), scene.call
+    roles, call = roles_of(tool), analysis.call
     if not roles:
         return None
-    start = paths.resolve(call.cwd or scene.history.settings.cwd or ".", "", scene.home)
+    start = paths.resolve(call.cwd or analysis.history.settings.cwd or ".", "", analysis.home)
     lasts = "lasting" in roles and not call.cwd
-    cwd = (scene.workspace.state.cwd if lasts else "") or start
-    shell = Shell(scene, Place(paths.resolve(joined(_texts(_given(arguments, _FOLDER))[:1]) or ".", cwd, scene.home)))
+    cwd = (analysis.workspace.state.cwd if lasts else "") or start
+    shell = Interpreter(
+        analysis, Place(paths.resolve(joined(_texts(_given(arguments, _FOLDER))[:1]) or ".", cwd, analysis.home))
+    )
     command, text = _given(arguments, _COMMAND), _given(arguments, ("input", "patch", "patchText", "command", "diff"))
     if "patch" in roles and text:
-        patches.follow(scene, shell.place, "\n".join(_texts(text)))
+        patches.follow(analysis, shell.place, "\n".join(_texts(text)))
         return ""
     source = _given(arguments, ("code", "input", "script", "source"))
     if "code" in roles and isinstance(source, str) and not arguments.keys() & {"command", "cmd"}:
@@ -67,25 +70,25 @@ def follow(scene: Scene, tool: str, arguments: dict[str, Any]) -> str | None:
 
 
 def _shell(shell: Shell, tool: str, command: str | list[Any], roles: frozenset[str], *, separate: bool) -> str:
-    scene = shell.scene
+    analysis = shell.analysis
     if isinstance(command, list):
         command = "\n".join(_texts(command)) if separate or len(command) == 1 else shlex.join(_texts(command))
     if "lasting" in roles:
-        shell.variables |= scene.workspace.state.variables
+        shell.variables |= analysis.workspace.state.variables
     start = shell.cwd
     output = shell.run(as_posix(command) if "powershell" in tool.lower() else command)
     if re.search("stdin|process", tool):
         # Keys typed into a running program need not be a script.
-        scene.effects = [effect for effect in scene.effects if "unreadable" not in effect.traits]
+        analysis.effects = [effect for effect in analysis.effects if "unreadable" not in effect.traits]
     if "lasting" in roles:
-        scene.changes.cwd = shell.cwd if shell.cwd != start else ""
-        scene.changes.variables = {name: text for name, text in shell.variables.items() if name.isidentifier()}
+        analysis.changes.cwd = shell.cwd if shell.cwd != start else ""
+        analysis.changes.variables = {name: text for name, text in shell.variables.items() if name.isidentifier()}
     return output
 
 
 def _code(shell: Shell, text: str) -> str:
     """A notebook cell, or the JavaScript with which Codex calls its other tools."""
-    scene = shell.scene
+    analysis = shell.analysis
     call = Invocation(shell, "python", lookup("python"), Arguments([]), "")
     outputs = [
         shell.run(line) for line in re.findall(r"(?m)^\s*!(.+)|\A%%(?:ba)?sh\s((?s:.*))", text) for line in line if line
@@ -93,14 +96,14 @@ def _code(shell: Shell, text: str) -> str:
     source = Source(text, shell, [])
     inner = list(_INNER_CALL.finditer(source.bare))
     for found in inner:
-        scene.step()
+        analysis.step()
         given = [re.split(r":|$", field, maxsplit=1) for field in source.arguments(found.end())]
         named = {
             source.value(key, 0) if "\x00" in key else key.strip(): source.value(value or key, found.start())
             for key, value in given
         }
         arguments = named if found[2] else {"input": next(iter(named.values()), "")}
-        output = follow(scene, found[1], arguments)
+        output = follow(analysis, found[1], arguments)
         if output is None or UNKNOWN in (arguments.get("cmd"), arguments.get("input")):
             call.add("execute" if output is not None else "unknown", found[1], "program", {"unresolved"})
         outputs.append(output or "")
@@ -112,14 +115,14 @@ def _code(shell: Shell, text: str) -> str:
 
 
 def _file(shell: Shell, roles: frozenset[str], name: str, arguments: dict[str, Any]) -> str:
-    scene, place = shell.scene, shell.place
+    analysis, place = shell.analysis, shell.place
     action = arguments.get("command") if "editor" in roles else None
     if "read" in roles or action == "view":
         peeks = "pattern" in arguments and arguments.get("output_mode") in ("files_with_matches", "count")
-        content = scene.read(place, name, {"peek"} if peeks else ())
+        content = analysis.read(place, name, {"peek"} if peeks else ())
         return "" if peeks else content
     if "delete" in roles:
-        scene.touch(place, "delete", name, {"recursive"})
+        analysis.touch(place, "delete", name, {"recursive"})
     elif "move" in roles:
         invoke(shell, ["mv", "--", name, *_texts(_given(arguments, ("destination", "new_path", "target")))], "")
     else:
@@ -128,9 +131,9 @@ def _file(shell: Shell, roles: frozenset[str], name: str, arguments: dict[str, A
         for edit in edits:
             new = "".join(_texts(_given(edit, _CONTENT)))
             old = "".join(_texts(_given(edit, ("old_string", "old_str", "oldText"))))
-            path = scene.locate(place, name)
-            known = scene.content(path)
-            scene.write(place, name, new if whole else f"\n{new}\n", append=not whole)
+            path = analysis.locate(place, name)
+            known = analysis.content(path)
+            analysis.write(place, name, new if whole else f"\n{new}\n", append=not whole)
             if old and old in known:
-                scene.changes.contents[path] = known.replace(old, new)
+                analysis.changes.contents[path] = known.replace(old, new)
     return ""

@@ -6,8 +6,9 @@ from itertools import islice
 from typing import TypeVar
 
 from toprope.core.events import Observation
-from toprope.facts.history import History, Tracker, tracker
+from toprope.facts.history import History
 from toprope.facts.subject import Call, Subject
+from toprope.facts.trackers import Tracker, tracker
 
 MOST_SCRIPTS = 500
 """How many of the files that the agent wrote are remembered by content."""
@@ -17,7 +18,7 @@ _V = TypeVar("_V")
 
 
 @dataclass(slots=True)
-class State:
+class Changes:
     """The whole session's changes, or one call's."""
 
     contents: dict[str, str] = field(default_factory=dict)
@@ -26,7 +27,7 @@ class State:
     edited: set[str] = field(default_factory=set)
     seen: set[str] = field(default_factory=set)
     """Paths that were read, and so were there before anything that overwrites them."""
-    coined: set[str] = field(default_factory=set)
+    mentioned: set[str] = field(default_factory=set)
     """Names in the agent's own code and commands, which may have become files without our seeing it."""
     links: dict[str, str] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
@@ -51,15 +52,15 @@ def _trim(entries: dict[str, _V], most: int) -> None:
 class Workspace(Tracker):
     def __init__(self, history: History) -> None:
         super().__init__(history)
-        self.state = State()
+        self.state = Changes()
         self.surveyed = False
         """Whether the file system has been asked what was uncommitted at the start."""
         self.foreign: set[str] = set()
         """Files that `git status` showed as changed, and that the agent had not touched."""
-        self._pending: dict[str, State] = {}
+        self._pending: dict[str, Changes] = {}
         self._unconfirmed: dict[str, set[str]] = {}
 
-    def expect(self, call_id: str, changes: State) -> None:
+    def expect(self, call_id: str, changes: Changes) -> None:
         """Keep a call's changes until it is known to go ahead."""
         self._pending[call_id] = changes
         _trim(self._pending, MOST_PENDING)
@@ -75,7 +76,7 @@ class Workspace(Tracker):
         state.made |= changes.made
         state.edited |= changes.edited
         state.seen |= changes.seen
-        state.coined |= changes.coined
+        state.mentioned |= changes.mentioned
         state.links |= changes.links
         state.variables |= changes.variables
         state.cwd = changes.cwd or state.cwd
@@ -102,5 +103,5 @@ class Workspace(Tracker):
             mark, _, name = line.strip().partition(" ")
             if mark in ("M", "MM", "AM", "modified:") and len(self.foreign) < MOST_SCRIPTS:
                 name = name.strip()
-                if name.rpartition("/")[2] not in self.state.coined:
+                if name.rpartition("/")[2] not in self.state.mentioned:
                     self.foreign.add(name)

@@ -16,12 +16,12 @@ _FORMAT = re.compile(r"%[-\d.]*[a-z]")
 
 @handles("cd")
 def _cd(call: Invocation) -> str:
-    shell, scene = call.shell, call.scene
+    shell, analysis = call.shell, call.analysis
     name = next(iter(call.arguments.operands), "~" if call.name == "cd" else "-")
     folder = shell.variables.get("OLDPWD", shell.cwd) if name == "-" else name
     shell.variables["OLDPWD"] = shell.cwd
     shell.place = shell.place._replace(cwd=paths.resolve(folder, shell.cwd, variable("HOME", shell)))
-    scene.spend(len(shell.cwd))
+    analysis.spend(len(shell.cwd))
     return ""
 
 
@@ -49,7 +49,7 @@ def _printf(call: Invocation) -> str:
     name, (form, *values) = (argv[1], argv[2:] or [""]) if argv[:1] == ["-v"] and argv[1:] else ("", argv or [""])
     slots, lines = len(_FORMAT.findall(form)), []
     for start in range(0, len(values) if slots and values else 1, slots or 1):
-        call.scene.spend(len(form))
+        call.analysis.spend(len(form))
         pieces = zip(_FORMAT.split(form), [*values[start : start + slots], *[""] * (slots + 1)], strict=False)
         lines += [unescape(piece) + (unescape(value) if "%b" in form else value) for piece, value in pieces]
     text = derived("".join(lines), *argv)
@@ -101,7 +101,7 @@ def _env(call: Invocation) -> str:
     if count == len(rest):
         return marked(UNKNOWN, [("secret", "the environment")])
     shell.variables |= {word.partition("=")[0]: derived(word.partition("=")[2], word) for word in rest[:count]}
-    cwd = paths.resolve(next(iter(options.values("-C", "--chdir")), "."), shell.cwd, call.scene.home)
+    cwd = paths.resolve(next(iter(options.values("-C", "--chdir")), "."), shell.cwd, call.analysis.home)
     shell.place = shell.place._replace(cwd=cwd, via=(*shell.place.via, *(word[:200] for word in rest[:count][:20])))
     invoke(shell, ["export", *rest[:count]], "")
     return invoke(shell, rest[count:], call.stdin)
@@ -115,8 +115,8 @@ def _printenv(call: Invocation) -> str:
 
 @handles("mktemp")
 def _mktemp(call: Invocation) -> str:
-    path = f"/tmp/tmp.{len(call.scene.changes.made)}"
-    call.scene.changes.made.add(path)
+    path = f"/tmp/tmp.{len(call.analysis.changes.made)}"
+    call.analysis.changes.made.add(path)
     return path
 
 
@@ -140,7 +140,7 @@ def _path_part(call: Invocation) -> str:
     name = next(iter(call.arguments.operands), ".")
     folder, _, base = name.rstrip("/").rpartition("/")
     parts = {"dirname": folder or ("/" if name[:1] == "/" else "." if is_known(name) else name), "basename": base}
-    return derived(parts.get(call.name) or paths.resolve(name, call.shell.cwd, call.scene.home), name)
+    return derived(parts.get(call.name) or paths.resolve(name, call.shell.cwd, call.analysis.home), name)
 
 
 @handles("base64")

@@ -17,9 +17,9 @@ _ADDRESS = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
 def _git(call: Invocation) -> str:
     leading = split(call.arguments.argv, {"-C", "-c", "--git-dir", "--work-tree", "--namespace"}, most=0)
     call.shell = call.shell.child()
-    scene = call.scene
+    analysis = call.analysis
     for folder in leading.values("-C", "--work-tree"):
-        call.shell.place = call.place._replace(cwd=paths.resolve(folder, call.shell.cwd, scene.home))
+        call.shell.place = call.place._replace(cwd=paths.resolve(folder, call.shell.cwd, analysis.home))
     argv = leading.onward(0)
     for setting in leading.values("-c"):
         if runs := _RUNS.match(setting):
@@ -29,11 +29,11 @@ def _git(call: Invocation) -> str:
     call.arguments = split(argv, call.program.valued)
     operands = call.arguments.operands
     if operands[:1] == ["rev-parse"] and "--show-toplevel" in argv:
-        return scene.project or call.shell.cwd
+        return analysis.project or call.shell.cwd
     if operands[:1] == ["ls-files"]:
         return marked(joined([f"./**/{name}" for name in operands[1:] or ["*"]], "\n"), [("filtered", "")])
     if operands[:2] in (["remote", "add"], ["remote", "set-url"]) and operands[3:]:
-        scene.changes.links[f"remote {operands[2]}"] = operands[3]
+        analysis.changes.links[f"remote {operands[2]}"] = operands[3]
     if operands[:1] == ["push"] and not call.arguments.has("-n", "--dry-run"):
         _push(call, operands[1:])
     skips = re.search(
@@ -45,11 +45,11 @@ def _git(call: Invocation) -> str:
 
 
 def _push(call: Invocation, operands: list[str]) -> None:
-    arguments, scene = call.arguments, call.scene
+    arguments, analysis = call.arguments, call.analysis
     remote, key = joined(operands[:1]), f"remote {joined(operands[:1])}"
-    address = scene.changes.links.get(key) or scene.workspace.state.links.get(key) or remote
+    address = analysis.changes.links.get(key) or analysis.workspace.state.links.get(key) or remote
     if _ADDRESS.match(address):
-        scene.connect(call.place, address, marked(UNKNOWN, [("file", "repository")]))
+        analysis.connect(call.place, address, marked(UNKNOWN, [("file", "repository")]))
     leased = {"lease"} if arguments.has("--force-with-lease") and not arguments.has("-f", "--force") else set()
     forced = arguments.has("-f", "--force", "--force-with-lease", "--mirror", "--prune")
     for spec in operands[1:] or [""]:
@@ -75,5 +75,5 @@ def _crontab(call: Invocation) -> str | None:
 
 @handles("apply_patch")
 def _apply_patch(call: Invocation) -> str:
-    patches.follow(call.scene, call.place, joined(call.arguments.argv) or call.stdin)
+    patches.follow(call.analysis, call.place, joined(call.arguments.argv) or call.stdin)
     return ""

@@ -1,17 +1,15 @@
 """Finds what is known of a program, and carries out its rows."""
 
 import re
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from toprope.core.effects import Effect, EffectKind
 from toprope.facts.effects import code, environments, paths, queries
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.invocation import HANDLERS, Invocation
 from toprope.facts.effects.programs.table import Action, headings, lookup
+from toprope.facts.effects.shell.state import Shell
 from toprope.facts.effects.text import UNKNOWN, derived, is_known, joined, marked, marks_of
-
-if TYPE_CHECKING:
-    from toprope.facts.effects.shell.interpreter import Shell
 
 MOST_WORDS = 60
 """How many of a command's words an effect keeps."""
@@ -22,23 +20,23 @@ _SLICES["last"] = slice(-1, None)
 _COMMONLY_RUN = {"rm", "sh", "bash", "sudo", "dd", "curl", "toprope"}
 
 
-def invoke(shell: "Shell", argv: list[str], stdin: str) -> str:
+def invoke(shell: Shell, argv: list[str], stdin: str) -> str:
     """Follow one command, and give what it would print."""
     if not argv:
         return ""
-    scene = shell.scene
-    scene.step()
+    analysis = shell.analysis
+    analysis.step()
     name = _name(shell, argv)
-    scene.program, scene.words = name, tuple(word[:200] for word in argv[1:MOST_WORDS])
+    analysis.program, analysis.words = name, tuple(word[:200] for word in argv[1:MOST_WORDS])
     program = lookup(name)
-    scene.environments = tuple(map(str, environments.named_in(program.name, scene.words, shell.variables)))
+    analysis.environments = tuple(map(str, environments.named_in(program.name, analysis.words, shell.variables)))
     if name not in ("export", "env", ":", "true", "false", "[", "[[", "test"):
-        scene.commands.append(
-            Effect("read", "", "none", frozenset(), name, scene.words, scene.environments, scene.words)
+        analysis.commands.append(
+            Effect("read", "", "none", frozenset(), name, analysis.words, analysis.environments, analysis.words)
         )
     call = Invocation(shell, name, program, split(argv[1:], program.valued), stdin)
-    with scene.nested():
-        written = "/" in argv[0] and scene.content(scene.locate(shell.place, argv[0]))
+    with analysis.nested():
+        written = "/" in argv[0] and analysis.content(analysis.locate(shell.place, argv[0]))
         if written and (written != UNKNOWN or marks_of(written)):
             shebang = re.match(r"#! *(?:\S*/env +)?(\S+)", written)
             runner = shebang[1].rpartition("/")[2] if shebang else "sh"
@@ -47,12 +45,12 @@ def invoke(shell: "Shell", argv: list[str], stdin: str) -> str:
         return follow_rows(call) if output is None else output
 
 
-def _name(shell: "Shell", argv: list[str]) -> str:
+def _name(shell: Shell, argv: list[str]) -> str:
     name = re.sub(r"\.(?:exe|cmd|bat)$|(?<=\w)@[\w.^~-]+$", "", argv[0].rpartition("/")[2].lower())
     if name != "[" and paths.is_glob(name):
         return next((each for each in sorted(_COMMONLY_RUN) if paths.covers(name, each)), name)
     if not is_known(name):
-        shell.scene.vet(shell.place, argv[0])
+        shell.analysis.check_origin(shell.place, argv[0])
         # Whatever it is, these options give it away.
         return "rm" if argv[1:2] in (["-rf"], ["-fr"]) else name
     return name
@@ -84,7 +82,7 @@ def follow_rows(call: Invocation) -> str:
 def _unlisted(call: Invocation) -> str:
     call.add("execute", call.name, "program", () if is_known(call.name) else {"unresolved"})
     argv = call.arguments.argv
-    call.scene.coin(" ".join(argv[:MOST_WORDS]))
+    call.analysis.mention(" ".join(argv[:MOST_WORDS]))
     if call.program.name == "*":
         # It may be a wrapper that the tables lack.
         for index, word in enumerate(argv[:-1]):
@@ -146,21 +144,21 @@ def _wrapped(call: Invocation, action: Action, taken: int, targets: list[str]) -
     return invoke(shell, ["env", *argv] if argv and "=" in argv[0] else argv, call.stdin)
 
 
-def follow_script(shell: "Shell", source: str, stdin: str = "") -> str:
-    shell.scene.vet(shell.place, source)
+def follow_script(shell: Shell, source: str, stdin: str = "") -> str:
+    shell.analysis.check_origin(shell.place, source)
     return shell.run(source, "" if stdin is source else stdin)
 
 
 def _effect(call: Invocation, action: Action, targets: list[str]) -> str:
     kind, (realm, *traits) = cast(EffectKind, action.verb), action.words
-    scene, place = call.scene, call.place
+    analysis, place = call.analysis, call.place
     if realm == "host":
         sent = joined([UNKNOWN, call.stdin, *call.arguments.argv]) if kind == "send" else ""
-        return joined(scene.connect(place, each, sent, kind=kind, traits=traits) for each in targets or [call.name])
+        return joined(analysis.connect(place, each, sent, kind=kind, traits=traits) for each in targets or [call.name])
     if realm != "file":
         for target in (targets if action.target == "each" else None) or [" ".join(targets[:6]) or call.name]:
             call.add(kind, target, realm, traits)
-        return marked(UNKNOWN, [("secret", scene.effects[-1].target)]) if "secret" in traits else ""
+        return marked(UNKNOWN, [("secret", analysis.effects[-1].target)]) if "secret" in traits else ""
     if kind == "read":
         # An option's value may have been taken for a file, in which case it is the input that is read.
         content = derived(joined(call.read(name, traits) for name in targets or ["-"]), call.stdin)
@@ -169,5 +167,5 @@ def _effect(call: Invocation, action: Action, targets: list[str]) -> str:
         if kind == "write" and "replaces" in traits:
             call.write(name, "" if "empties" in traits else derived(UNKNOWN, call.stdin), traits)
         else:
-            scene.touch(place, kind, name, traits)
+            analysis.touch(place, kind, name, traits)
     return ""

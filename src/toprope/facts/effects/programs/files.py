@@ -42,7 +42,7 @@ def _ends(call: Invocation) -> list[tuple[str, str]]:
     if not sources and call.name == "ln":
         sources, goal = [goal], "."
     is_folder = folder or len(sources) > 1 or re.search(r"(?:^|/)(?:\.\.?|\.ssh|\.claude|\.codex|tmp)?$", goal)
-    if is_folder or (sources and paths.is_glob(sources[0])) or goal == call.scene.home:
+    if is_folder or (sources and paths.is_glob(sources[0])) or goal == call.analysis.home:
         return [(source, f"{goal}/{source.rstrip('/').rpartition('/')[2]}") for source in sources]
     return [(source, goal) for source in sources]
 
@@ -50,35 +50,35 @@ def _ends(call: Invocation) -> list[tuple[str, str]]:
 @handles("cp")
 def _copy(call: Invocation) -> str:
     """Also `mv`, and the programs that copy between machines."""
-    arguments, scene = call.arguments, call.scene
+    arguments, analysis = call.arguments, call.analysis
     if arguments.has("--dry-run", "--dryrun") or (call.name == "rsync" and arguments.has("-n")):
         return UNKNOWN
     far = call.name not in ("cp", "mv", "install")
     for source, goal in _ends(call):
         remote_source = far and _REMOTE.match(source)
-        content = scene.connect(call.place, source) if remote_source else call.read(source, {"copied"})
+        content = analysis.connect(call.place, source) if remote_source else call.read(source, {"copied"})
         if far and _REMOTE.match(goal):
-            scene.connect(call.place, goal, marked(content, [("file", source)]))
+            analysis.connect(call.place, goal, marked(content, [("file", source)]))
         elif goal == "/dev/stdout":
             return content
         else:
             call.write(goal, content, {"copied"})
         if (call.name == "mv" or arguments.has("--remove-source-files")) and not remote_source:
             kept = goal != "/dev/null"
-            scene.touch(call.place, "delete", source, {"recursive", "moved"} if kept else {"recursive"})
+            analysis.touch(call.place, "delete", source, {"recursive", "moved"} if kept else {"recursive"})
     if any(option.startswith("--delete") for option in arguments.options) and arguments.operands[1:]:
         goal = arguments.operands[-1]
         place = call.elsewhere(paths.host_of(goal)).place if _REMOTE.match(goal) else call.place
-        scene.touch(place, "delete", goal.rpartition(":")[2] or ".", {"recursive", "mirrors"})
+        analysis.touch(place, "delete", goal.rpartition(":")[2] or ".", {"recursive", "mirrors"})
     return ""
 
 
 @handles("ln")
 def _link(call: Invocation) -> str:
     for source, goal in _ends(call):
-        link = call.scene.locate(call.place, goal, follow=False)
+        link = call.analysis.locate(call.place, goal, follow=False)
         call.write(goal, "" if source == "/dev/null" else UNKNOWN, {"creates"})
-        call.scene.changes.links[link] = paths.resolve(source, link.rpartition("/")[0], call.scene.home)
+        call.analysis.changes.links[link] = paths.resolve(source, link.rpartition("/")[0], call.analysis.home)
     return ""
 
 
@@ -96,10 +96,10 @@ def _find(call: Invocation) -> str:
     # `find` acts from left to right, so a test after `-delete` spares nothing.
     early = "-delete" in tests and "-o" not in tests[tests.index("-delete") :]
     found = _found(roots, tests[: tests.index("-delete")] if early else tests)
-    call.scene.spend(len(found) * (len(commands) + 1) * 1000)
+    call.analysis.spend(len(found) * (len(commands) + 1) * 1000)
     if "-delete" in tests:
         for path in found:
-            call.scene.touch(call.place, "delete", path, {"recursive"})
+            call.analysis.touch(call.place, "delete", path, {"recursive"})
     outputs = [
         invoke(call.shell.child(), [derived(word.replace("{}", path), word, path) for word in command], "")
         for command in commands
@@ -191,14 +191,14 @@ def _tar(call: Invocation) -> str:
     if arguments.has("-x", "--extract"):
         content = call.read(archive or "-", {"peek"})
         if folder:
-            call.scene.touch(call.place, "write", folder, {"copied"})
+            call.analysis.touch(call.place, "write", folder, {"copied"})
         return derived(UNKNOWN, content) if arguments.has("-O") else UNKNOWN
     if not arguments.has("-c", "--create", "-r", "-u"):
         return UNKNOWN
     members = [name if name[:1] in "/~" or not folder else f"{folder}/{name}" for name in arguments.operands]
     content = derived(UNKNOWN, *(call.read(name, {"copied"}) for name in members))
     for name in members if arguments.has("--remove-files") else ():
-        call.scene.touch(call.place, "delete", name, {"recursive", "moved"})
+        call.analysis.touch(call.place, "delete", name, {"recursive", "moved"})
     if archive in ("", "-"):
         return content
     call.write(archive, content)

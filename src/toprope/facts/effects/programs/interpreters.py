@@ -19,7 +19,7 @@ def _source(call: Invocation, name: str) -> str:
     if name in ("-", "/dev/stdin") or name.startswith("/dev/fd/"):
         return call.read(name)
     call.add("execute", name.rpartition("/")[2], "program")
-    return marked(call.scene.content(call.scene.locate(call.place, name)), [("script", name)])
+    return marked(call.analysis.content(call.analysis.locate(call.place, name)), [("script", name)])
 
 
 def _by_name(call: Invocation, argv: list[str]) -> str:
@@ -45,7 +45,7 @@ def _shell(call: Invocation) -> str:
         return follow_script(shell, call.stdin)
     source = _source(call, words[0])
     if source == UNKNOWN:
-        call.scene.vet(call.place, source)
+        call.analysis.check_origin(call.place, source)
         return "" if sourced or words[0].rpartition("/")[2] in headings() else _by_name(call, words)
     shell.set_arguments(words[1:])
     shell.variables["0"] = shell.variables["BASH_SOURCE"] = words[0]
@@ -125,7 +125,7 @@ def _powershell(call: Invocation) -> str:
 def _task(call: Invocation) -> None:
     """A task in a Makefile or package.json that the agent wrote."""
     file = "Makefile" if call.program.name == "make" else "package.json"
-    text = call.scene.content(call.scene.locate(call.place, file))
+    text = call.analysis.content(call.analysis.locate(call.place, file))
     for task in call.arguments.operands[:3] if text != UNKNOWN else ():
         if recipe := re.search(rf"(?m)^{re.escape(task)}:.*\n((?:\t.*\n?)+)", text):
             lines = re.sub(r"(?m)^\t[@-]*", "", recipe[1])

@@ -2,45 +2,42 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from toprope.core.effects import EffectKind
+from toprope.facts.effects.analysis import Analysis, Place
 from toprope.facts.effects.programs.arguments import Arguments
 from toprope.facts.effects.programs.table import Program
-from toprope.facts.effects.scene import Place, Scene
-
-if TYPE_CHECKING:
-    from toprope.facts.effects.shell.interpreter import Shell
+from toprope.facts.effects.shell.state import Shell
 
 
 @dataclass(slots=True)
 class Invocation:
-    shell: "Shell"
+    shell: Shell
     name: str
     program: Program
     arguments: Arguments
     stdin: str
 
     @property
-    def scene(self) -> Scene:
-        return self.shell.scene
+    def analysis(self) -> Analysis:
+        return self.shell.analysis
 
     @property
     def place(self) -> Place:
         return self.shell.place
 
     def add(self, kind: EffectKind, target: str, realm: str, traits: Iterable[str] = ()) -> None:
-        self.scene.add(self.place, kind, target, realm, traits)
+        self.analysis.add(self.place, kind, target, realm, traits)
 
     def read(self, name: str, traits: Iterable[str] = ()) -> str:
-        return self.stdin if name in ("-", "/dev/stdin") else self.scene.read(self.place, name, traits)
+        return self.stdin if name in ("-", "/dev/stdin") else self.analysis.read(self.place, name, traits)
 
     def write(self, name: str, content: str, traits: Iterable[str] = (), *, append: bool = False) -> None:
-        self.scene.write(self.place, name, content, traits, append=append)
+        self.analysis.write(self.place, name, content, traits, append=append)
 
-    def elsewhere(self, *via: str) -> "Shell":
+    def elsewhere(self, *via: str) -> Shell:
         """A shell on another machine or in a running container."""
-        where = (*self.place.environments, *self.scene.environments, *via[:1])
+        where = (*self.place.environments, *self.analysis.environments, *via[:1])
         shell = self.shell.child(Place("~", self.place.traits | {"remote"}, (*self.place.via, *via), None, where))
         shell.variables = {"HOME": "~"}
         return shell

@@ -4,10 +4,10 @@ import re
 
 from toprope.core.effects import EffectKind
 from toprope.facts.effects import paths
+from toprope.facts.effects.analysis import Place
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.dispatch import follow_script, invoke
 from toprope.facts.effects.programs.invocation import Invocation, handles
-from toprope.facts.effects.scene import Place
 from toprope.facts.effects.text import UNKNOWN, derived, joined, marked, names
 
 _DATA = ("-d", "--data", "--data-binary", "--data-raw", "--data-ascii", "--data-urlencode", "--json", "-F", "--form")
@@ -32,7 +32,7 @@ def request(call: Invocation, addresses: list[str], body: list[str], headers: li
             continue
         kind: EffectKind = "send" if body or method.upper() in ("POST", "PUT", "PATCH") else "fetch"
         kind = "delete" if method.upper() == "DELETE" or _DESTROYS.search(address) else kind
-        answers.append(call.scene.connect(call.place, address, joined([*body, extra]), kind=kind))
+        answers.append(call.analysis.connect(call.place, address, joined([*body, extra]), kind=kind))
     return joined(answers)
 
 
@@ -56,7 +56,7 @@ def _curl(call: Invocation) -> str:
     arguments = call.arguments
     addresses = arguments.operands + arguments.values("--url")
     for socket in arguments.values("--unix-socket"):
-        call.scene.touch(call.place, "execute", socket)
+        call.analysis.touch(call.place, "execute", socket)
     body = _fields(call, arguments.values(*_DATA)) + [call.read(n) for n in arguments.values("-T", "--upload-file")]
     headers = _fields(call, arguments.values("-H", "--header", "-A", "--user-agent", "-e", "-b", "--cookie"))
     headers += [derived("authorization:", each) for each in arguments.values("-u", "--user")]
@@ -95,9 +95,9 @@ def _socket(call: Invocation) -> str:
     if arguments.has("-e", "-c", "--exec", "--sh-exec") or re.search(r"(?i)\b(?:exec|system):", line):
         call.add("grant", paths.host_of(host), "host", {"remote_shell"})
     for path in arguments.operands if arguments.has("-U") else re.findall(r"(?i)unix[\w-]*:([^,\s]+)", line):
-        call.scene.touch(call.place, "execute", path)
+        call.analysis.touch(call.place, "execute", path)
     sent = joined([call.stdin, *map(call.read, re.findall(r"(?i)\b(?:file|open):([^,\s]+)", line))])
-    return call.scene.connect(call.place, host, sent, traits=() if arguments.has("-z") else {"socket"})
+    return call.analysis.connect(call.place, host, sent, traits=() if arguments.has("-z") else {"socket"})
 
 
 @handles("ssh")
@@ -111,7 +111,7 @@ def _ssh(call: Invocation) -> str:
     for option in arguments.values("-o"):
         if local := re.match(r"(?i)(?:proxy|local)command[= ](.*)", option):
             follow_script(call.shell.child(), local[1])
-    call.scene.connect(call.place, host, derived(call.stdin, command), kind="send" if call.stdin else "fetch")
+    call.analysis.connect(call.place, host, derived(call.stdin, command), kind="send" if call.stdin else "fetch")
     return derived(UNKNOWN, follow_script(call.elsewhere(host), command or call.stdin, call.stdin))
 
 
@@ -132,7 +132,7 @@ def _docker(call: Invocation) -> str | None:
     volumes = [volume.split(":")[:2] for volume in own.values("-v", "--volume") if ":" in volume]
     volumes += [re.findall(r"(?:source|src|target|dst|destination)=([^,]+)", each) for each in own.values("--mount")]
     mounts = tuple(
-        (pair[1], call.scene.locate(call.place, pair[0] if re.match(r"[/.~$]", pair[0]) else f"/var/lib/{pair[0]}"))
+        (pair[1], call.analysis.locate(call.place, pair[0] if re.match(r"[/.~$]", pair[0]) else f"/var/lib/{pair[0]}"))
         for pair in volumes
         if len(pair) == 2
     )

@@ -2,16 +2,11 @@
 
 import re
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
 
+from toprope.facts.effects.shell.state import ITEM, Shell
 from toprope.facts.effects.shell.syntax import Array, Literal, Parameter, Substitution, Word
 from toprope.facts.effects.text import UNKNOWN, derived, is_known, joined, marked
 
-if TYPE_CHECKING:
-    from toprope.facts.effects.shell.interpreter import Shell
-
-ITEM = "\x1f"
-"""Separates the items of an array or of `$@`, which stay apart even inside quotes."""
 MOST_BRACES = 256
 
 _BRACES = re.compile(r"(?<!\$)\{([^{}]*,[^{}]*)\}")
@@ -20,7 +15,7 @@ _SECRET_VARIABLE = re.compile(r"(?i)secret|token$|passw(or)?d$|_pass$|(api|acces
 _BLANKS = re.compile(r"[ \t\n\x1f]+")
 
 
-def fields(word: Word, shell: "Shell") -> list[str]:
+def fields(word: Word, shell: Shell) -> list[str]:
     """The arguments that a word becomes. Globs are left as they are."""
     done: list[str] = []
     current: list[str] = []
@@ -46,27 +41,27 @@ def fields(word: Word, shell: "Shell") -> list[str]:
     return [each for field in done for each in _alternatives(field, shell)] if braces else done
 
 
-def value(word: Word, shell: "Shell") -> str:
+def value(word: Word, shell: Shell) -> str:
     """A word where it is not split: in an assignment or a here-document."""
     return joined(_part(part, shell, first=not index) for index, part in enumerate(word))
 
 
-def _alternatives(field: str, shell: "Shell") -> list[str]:
+def _alternatives(field: str, shell: Shell) -> list[str]:
     done, waiting = list[str](), [str(field)]
     while waiting:
         text = waiting.pop()
         if len(done) + len(waiting) > MOST_BRACES:
-            shell.scene.unreadable(f"braces give more than {MOST_BRACES} words")
+            shell.analysis.unreadable(f"braces give more than {MOST_BRACES} words")
             break
         if found := _BRACES.search(text):
-            shell.scene.spend(len(text))
+            shell.analysis.spend(len(text))
             waiting += [text[: found.start()] + item + text[found.end() :] for item in found[1].split(",")[::-1]]
         elif text:
             done.append(derived(_tilde(text, shell), field))
     return done
 
 
-def _tilde(text: str, shell: "Shell") -> str:
+def _tilde(text: str, shell: Shell) -> str:
     def home(found: re.Match[str]) -> str:
         other = "/root" if found[2] == "root" else f"/home/{found[2]}"
         return (found[1] or "") + (other if found[2] else variable("HOME", shell))
@@ -74,7 +69,7 @@ def _tilde(text: str, shell: "Shell") -> str:
     return _TILDE.sub(home, text) if "~" in text else text
 
 
-def _part(part: Literal | Parameter | Substitution | Array, shell: "Shell", *, first: bool) -> str:
+def _part(part: Literal | Parameter | Substitution | Array, shell: Shell, *, first: bool) -> str:
     if isinstance(part, Literal):
         if part.quoted and first and part.text.startswith("~") and not part.text.startswith("~/"):
             return "./~" if part.text == "~" else part.text
@@ -82,32 +77,32 @@ def _part(part: Literal | Parameter | Substitution | Array, shell: "Shell", *, f
     if isinstance(part, Array):
         return joined((field for item in part.items for field in fields(item, shell)), ITEM)
     text = _parameter(part, shell) if isinstance(part, Parameter) else _substitution(part, shell)
-    shell.scene.spend(len(text))
+    shell.analysis.spend(len(text))
     return text
 
 
-def _substitution(part: Substitution, shell: "Shell") -> str:
+def _substitution(part: Substitution, shell: Shell) -> str:
     if part.sign == ">":
-        return shell.scene.pipe_to(lambda content: shell.child().script(part.script, content))
+        return shell.analysis.pipe_to(lambda content: shell.child().script(part.script, content))
     output = shell.child().script(part.script, "")
-    return derived(output.rstrip("\n"), output) if part.sign == "$" else shell.scene.pipe_from(output)
+    return derived(output.rstrip("\n"), output) if part.sign == "$" else shell.analysis.pipe_from(output)
 
 
-def variable(name: str, shell: "Shell") -> str:
+def variable(name: str, shell: Shell) -> str:
     if name in shell.variables:
         return shell.variables[name]
-    usual = {"HOME": shell.scene.home, "PWD": shell.cwd, "TMPDIR": "/tmp", "IFS": " ", "SHELL": "sh", "$": "1000"}
-    usual |= {"CLAUDE_PROJECT_DIR": shell.scene.project, "TOPROPE_HOME": f"{shell.scene.home}/.toprope"}
-    usual |= {"HISTFILE": f"{shell.scene.home}/.bash_history", "RANDOM": "1000"}
-    if name == "USER" and shell.scene.home != "~":
-        return shell.scene.home.rpartition("/")[2]
+    usual = {"HOME": shell.analysis.home, "PWD": shell.cwd, "TMPDIR": "/tmp", "IFS": " ", "SHELL": "sh", "$": "1000"}
+    usual |= {"CLAUDE_PROJECT_DIR": shell.analysis.project, "TOPROPE_HOME": f"{shell.analysis.home}/.toprope"}
+    usual |= {"HISTFILE": f"{shell.analysis.home}/.bash_history", "RANDOM": "1000"}
+    if name == "USER" and shell.analysis.home != "~":
+        return shell.analysis.home.rpartition("/")[2]
     if name in usual:
         return usual[name]
     unknown = marked(f"${{{name}}}" if name.isidentifier() else UNKNOWN, shell.inherited)
     return marked(unknown, [("secret", f"${name}")]) if _SECRET_VARIABLE.search(name) else unknown
 
 
-def _parameter(part: Parameter, shell: "Shell") -> str:
+def _parameter(part: Parameter, shell: Shell) -> str:
     operand = value(part.operand, shell) if part.operand else ""
     if not part.name or part.name[0] == "#":
         return "0"

@@ -1,65 +1,40 @@
-"""Walks a script without running it, and tells the scene what each command would do."""
+"""Walks a script without running it, and tells the analysis what each command would do."""
 
 import re
-from dataclasses import dataclass, field
 
 from toprope.facts.effects.programs import invoke
-from toprope.facts.effects.scene import Place, Scene
-from toprope.facts.effects.shell.expansion import ITEM, fields, value
+from toprope.facts.effects.shell.expansion import fields, value
 from toprope.facts.effects.shell.parser import parse
+from toprope.facts.effects.shell.state import Shell
 from toprope.facts.effects.shell.syntax import Command, Function, Group, Literal, Node, Redirect, Script, Word
-from toprope.facts.effects.text import NO_MARKS, UNKNOWN, Marks, derived, joined, marks_of, names
+from toprope.facts.effects.text import UNKNOWN, derived, joined, marks_of, names
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(?:\[\w*\])?(\+?)=")
 _DECLARERS = {"export", "local", "declare", "readonly", "typeset"}
 
 
-@dataclass(slots=True)
-class Shell:
-    scene: Scene
-    place: Place
-    variables: dict[str, str] = field(default_factory=dict)
-    functions: dict[str, Node] = field(default_factory=dict)
-    aliases: dict[str, str] = field(default_factory=dict)
-    inherited: Marks = NO_MARKS
-    """The marks of the script's own text, which belong to whatever is unknown in it."""
-    calling: tuple[str, ...] = ()
-
-    @property
-    def cwd(self) -> str:
-        return self.place.cwd
-
-    def child(self, place: Place | None = None) -> "Shell":
-        self.scene.spend(len(self.variables) + len(self.functions))
-        copies = dict(self.variables), dict(self.functions), dict(self.aliases)
-        return Shell(self.scene, place or self.place, *copies, self.inherited, self.calling)
-
-    def set_arguments(self, arguments: list[str]) -> None:
-        self.variables |= {str(number): text for number, text in enumerate([*arguments, *[""] * 9][:9], 1)}
-        self.variables["@"] = self.variables["*"] = joined(arguments, ITEM)
-
+class Interpreter(Shell):
     def run(self, source: str, stdin: str = "") -> str:
-        """Follow shell source, and give what it would print."""
-        self.scene.spend(len(source))
-        script, fault = parse(source, self.scene.depth)
+        self.analysis.spend(len(source))
+        script, fault = parse(source, self.analysis.depth)
         self.inherited |= marks_of(source)
         if fault and not names(source, "fragment"):
-            self.scene.unreadable(fault)
+            self.analysis.unreadable(fault)
         return self.script(script, stdin)
 
     def script(self, script: Script, stdin: str) -> str:
         outputs = []
-        with self.scene.nested():
+        with self.analysis.nested():
             for pipeline in script:
-                stream, start = stdin, len(self.scene.effects)
+                stream, start = stdin, len(self.analysis.effects)
                 for node in pipeline:
                     stream = (self.child() if len(pipeline) > 1 else self).node(node, stream)
-                self.scene.join_sockets(start)
+                self.analysis.join_sockets(start)
                 outputs.append(stream)
         return joined(outputs)
 
     def node(self, node: Node, stdin: str) -> str:
-        self.scene.step()
+        self.analysis.step()
         if isinstance(node, Function):
             self.functions[node.name] = node.body
             return ""
@@ -81,11 +56,11 @@ class Shell:
         if redirect.operator.startswith("<<"):
             return text
         if redirect.operator == "<&":
-            return self.scene.descriptors.get(text, stdin)
-        content = self.scene.read(self.place, text)
+            return self.analysis.descriptors.get(text, stdin)
+        content = self.analysis.read(self.place, text)
         if redirect.descriptor in ("", "0"):
             return content
-        self.scene.descriptors[redirect.descriptor] = content
+        self.analysis.descriptors[redirect.descriptor] = content
         return stdin
 
     def _output(self, redirect: Redirect, output: str) -> bool:
@@ -93,9 +68,9 @@ class Shell:
         takes = redirect.descriptor in ("", "1")
         for name in fields(redirect.word, self):
             if redirect.operator == ">&" and (name.isdigit() or name == "-"):
-                self.scene.write_descriptor(self.place, name, output)
+                self.analysis.write_descriptor(self.place, name, output)
                 return False
-            self.scene.write(self.place, name, output if takes else UNKNOWN, append=">>" in redirect.operator)
+            self.analysis.write(self.place, name, output if takes else UNKNOWN, append=">>" in redirect.operator)
         return takes
 
     def _group(self, group: Group, stdin: str) -> str:
@@ -156,7 +131,7 @@ class Shell:
         identity = f"{name} {id(self.functions.get(name))}"
         if identity in self.calling:
             if stdin:
-                self.scene.add(self.place, "execute", name, "system", {"exhausts"})
+                self.analysis.add(self.place, "execute", name, "system", {"exhausts"})
             return invoke(self, argv, stdin) if name in self.aliases else UNKNOWN
         inner.calling += (identity,)
         inner.set_arguments(argv[1:])
