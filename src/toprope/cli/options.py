@@ -24,13 +24,13 @@ paths_argument = click.argument("paths", nargs=-1, type=click.Path(path_type=Pat
 
 
 def folder_to_change(named: Path | None) -> HarnessFolder:
-    """The named folder, or the user's own, which starts as a copy of the seed."""
+    """The named folder, or the user's own, which starts with no changes over the seed."""
     if named is not None:
         return HarnessFolder(named)
     folder = user_folder(home())
     if not folder.exists():
         state_folder()
-        folder.create(preset_files("seed"))
+        folder.create(preset_files("own"))
     return folder
 
 

@@ -7,7 +7,8 @@ import click
 from toprope.core.errors import TopropeError
 from toprope.core.text import one_line
 from toprope.harness.presets import preset
-from toprope.harness.trust import PROJECT_FOLDER, choose, loosenings, set_trust
+from toprope.harness.projects import PROJECT_FOLDER
+from toprope.harness.trust import choose, loosenings, set_trust
 from toprope.runtime.loading import load_checked
 from toprope.store.home import home
 

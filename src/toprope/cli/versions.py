@@ -8,7 +8,6 @@ from toprope.core.text import counted, one_line
 from toprope.evolve.shadowing import ShadowReport
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.history import Version
-from toprope.harness.writing import diff
 from toprope.runtime.loading import fault_of
 
 MOST_DIFFERENCES_SHOWN = 50
@@ -25,7 +24,7 @@ def timeline(folder: HarnessFolder) -> list[Version]:
 
 def print_change(folder: HarnessFolder, version: Version) -> None:
     previous = [each for each in folder.versions() if each.number < version.number][-1]
-    print_diff(diff(previous.files, version.files))
+    print_diff(folder.compare(previous, version))
     click.echo(f"Version {version.number} is active{f': {one_line(version.summary, 300)}' if version.summary else ''}.")
 
 

@@ -1,16 +1,18 @@
 """Versions of a harness, and what undoing one means."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from toprope.core.errors import HarnessError
+from toprope.harness.changes import SECTIONS
 from toprope.harness.parsing import Files
 from toprope.harness.records import Harness, Memory, Record
 
-Cause = Literal["init", "hand edit", "learn", "evolve", "allow", "promote", "rollback"]
+Cause = Literal["init", "hand edit", "learn", "evolve", "allow", "promote", "rollback", "rule", "upgrade"]
 _Entry = TypeVar("_Entry", Record, Memory)
 
 
@@ -27,6 +29,29 @@ class Version(Struct, frozen=True, kw_only=True):
     undoes: tuple[int, ...] = ()
     """For a rollback: the versions whose changes it took back."""
     files: Files = field(default_factory=dict)
+
+
+class Staged(Struct, frozen=True, kw_only=True):
+    """A shadow candidate. Kept as a change from `base`, so that it follows later edits to the active harness."""
+
+    format: int
+    base: Harness
+    candidate: Harness
+    summary: str = ""
+    evidence: tuple[str, ...] = ()
+    ledger: int = 0
+    """The learning run that proposed it, if one did."""
+
+    def over(self, active: Harness) -> Harness:
+        return carry(active, self.base, self.candidate)
+
+
+class Restoring(Struct, frozen=True):
+    """What restoring a version would do."""
+
+    diff: str
+    dropped: tuple[Version, ...]
+    """The later versions whose changes are in force now, edits by hand among them."""
 
 
 def numbered(versions: Sequence[Version], number: int) -> Version:
@@ -47,27 +72,46 @@ def undone(versions: Sequence[Version]) -> set[int]:
 
 def last_undoable(versions: Sequence[Version]) -> Version | None:
     """The newest change made by a command that no rollback has taken back."""
+    return next((v for v in reversed(in_force(versions, after=0)) if v.cause not in ("init", "hand edit")), None)
+
+
+def in_force(versions: Sequence[Version], *, after: int) -> list[Version]:
+    """The versions after that one which changed something, and which no rollback has taken back."""
     gone = undone(versions)
-    made = (v for v in reversed(versions[1:]) if v.cause not in ("init", "hand edit", "rollback"))
-    return next((version for version in made if version.number not in gone), None)
-
-
-def _revert_fields(now: Any, before: Any, after: Any) -> Any:
-    names = [n for n in now.__struct_fields__ if getattr(now, n) == getattr(after, n)]
-    return replace(now, **{name: getattr(before, name) for name in names})
-
-
-def _revert_entries(now: Sequence[_Entry], before: Sequence[_Entry], after: Sequence[_Entry]) -> tuple[_Entry, ...]:
-    old, new = {entry.id: entry for entry in before}, {entry.id: entry for entry in after}
-    kept = [
-        _revert_fields(entry, old[entry.id], new[entry.id]) if entry.id in new else entry
-        for entry in now
-        if entry.id in old or entry.id not in new
+    return [
+        version
+        for earlier, version in pairwise(versions)
+        if version.number > after
+        and version.number not in gone
+        and version.cause != "rollback"
+        and version.files != earlier.files
     ]
-    for position, entry in enumerate(before):
-        if entry.id not in new and all(other.id != entry.id for other in now):
-            kept.insert(position, entry)
-    return tuple(kept)
+
+
+def _carried(now: Any, start: Any, end: Any) -> Any:
+    """One value, with the change from `start` to `end`. Where it was edited too, the parts are merged."""
+    if now == start or start == end:
+        return end if now == start else now
+    if isinstance(now, Struct):
+        parts = {name: _carried(*(getattr(v, name) for v in (now, start, end))) for name in now.__struct_fields__}
+        return replace(now, **parts)
+    if isinstance(now, tuple):
+        kept = [item for item in now if item in end or item not in start]
+        return (*kept, *(item for item in end if item not in start and item not in now))
+    return now
+
+
+def _carried_by_name(now: dict[str, Any], start: dict[str, Any], end: dict[str, Any]) -> dict[str, Any]:
+    kept = {
+        name: _carried(value, start[name], end[name]) if name in start else value
+        for name, value in now.items()
+        if name in end or name not in start
+    }
+    return kept | {name: value for name, value in end.items() if name not in start and name not in now}
+
+
+def _carried_entries(*versions: Sequence[_Entry]) -> tuple[_Entry, ...]:
+    return tuple(_carried_by_name(*({entry.id: entry for entry in entries} for entries in versions)).values())
 
 
 def carry(now: Harness, start: Harness, end: Harness) -> Harness:
@@ -78,11 +122,11 @@ def carry(now: Harness, start: Harness, end: Harness) -> Harness:
         had, has, lines = (harness.system_prompt.splitlines() for harness in (start, end, now))
         prompt = "\n".join([line for line in lines if line in has or line not in had])
         prompt = "\n".join([prompt, *(line for line in has if line not in had and line not in lines)]).strip()
-    policies = now.tool_policy, end.tool_policy, start.tool_policy
-    lists = {key: _revert_entries(*(getattr(p, key) for p in policies)) for key in ("policies", "detectors")}
+    policies = now.tool_policy, start.tool_policy, end.tool_policy
+    lists = {key: _carried_entries(*(getattr(policy, key) for policy in policies)) for key in SECTIONS}
     return Harness(
         system_prompt=prompt,
-        rules=_revert_entries(now.rules, end.rules, start.rules),
-        memory=_revert_entries(now.memory, end.memory, start.memory),
-        tool_policy=replace(_revert_fields(*policies), **lists),
+        rules=_carried_entries(now.rules, start.rules, end.rules),
+        memory=_carried_entries(now.memory, start.memory, end.memory),
+        tool_policy=replace(_carried(*policies), tools=_carried_by_name(*(p.tools for p in policies)), **lists),
     )

@@ -1,30 +1,12 @@
 """A candidate that decides beside the active harness without enforcing, until it is promoted or dropped."""
 
-from pathlib import Path
-
 import msgspec
 
 from toprope.core.errors import HarnessError
 from toprope.core.files import write_atomic
-from toprope.harness.folder import FORMAT, HarnessFolder, read_stored
-from toprope.harness.history import Version, carry
+from toprope.harness.folder import FORMAT, HarnessFolder
+from toprope.harness.history import Staged, Version
 from toprope.harness.records import Harness
-
-
-class Staged(msgspec.Struct, frozen=True, kw_only=True):
-    """Kept as a change from `base`, so that the candidate follows later edits to the active harness."""
-
-    format: int
-    base: Harness
-    candidate: Harness
-    summary: str = ""
-    evidence: tuple[str, ...] = ()
-    ledger: int = 0
-    """The learning run that proposed it, if one did."""
-
-
-def _file(folder: HarnessFolder) -> Path:
-    return folder.history / "shadow.json"
 
 
 def stage(
@@ -35,29 +17,39 @@ def stage(
     summary: str = "",
     evidence: tuple[str, ...] = (),
     ledger: int = 0,
+    replace: bool = False,
 ) -> None:
-    """Put a candidate in shadow, in place of any earlier one."""
+    """Put a candidate in shadow. Another that is there stays, unless `replace` is set."""
     entry = Staged(format=FORMAT, base=base, candidate=candidate, summary=summary, evidence=evidence, ledger=ledger)
-    write_atomic(_file(folder), msgspec.json.encode(entry))
+    with folder.locked():
+        active = folder.load()
+        if entry.over(active) == active:
+            raise HarnessError("the active harness already has these changes, so there is nothing to try in shadow.")
+        earlier = None if replace else staged(folder)
+        if earlier and earlier.over(active) != entry.over(active):
+            raise HarnessError(
+                f"another candidate is in shadow ({earlier.summary or 'no summary'}). Make it active with "
+                "`toprope promote`, discard it with `toprope shadow --drop`, or repeat this with --replace."
+            )
+        write_atomic(folder.shadow_file, msgspec.json.encode(entry))
 
 
 def staged(folder: HarnessFolder) -> Staged | None:
-    try:
-        return read_stored(_file(folder), Staged)
-    except FileNotFoundError:
-        return None
+    """`None` too once the active harness has all the candidate's changes."""
+    entry = folder.staged()
+    return entry if entry and entry.over(active := folder.load()) != active else None
 
 
 def candidate(folder: HarnessFolder) -> Harness | None:
     """The active harness with the staged changes."""
     entry = staged(folder)
-    return carry(folder.load(), entry.base, entry.candidate) if entry else None
+    return entry.over(folder.load()) if entry else None
 
 
 def stamp(folder: HarnessFolder) -> tuple[int, int] | None:
     """Changes whenever the staged candidate does."""
     try:
-        status = _file(folder).stat()
+        status = folder.shadow_file.stat()
     except OSError:
         return None
     return status.st_ctime_ns, status.st_ino
@@ -73,4 +65,4 @@ def promote(folder: HarnessFolder) -> Version:
 
 
 def discard(folder: HarnessFolder) -> None:
-    _file(folder).unlink(missing_ok=True)
+    folder.shadow_file.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """Which harness applies: the one named, or the user's (else the seed) with the project's on top."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +9,10 @@ from msgspec.structs import replace
 
 from toprope.core.decisions import STRICTNESS
 from toprope.core.files import locked, write_atomic
+from toprope.harness.changes import by_id
 from toprope.harness.folder import FORMAT, HarnessFolder, read_stored
+from toprope.harness.projects import project_folder, roots_of
 from toprope.harness.records import Environments, Harness, Limits, Record
-
-PROJECT_FOLDER = ".toprope"
 
 
 class _Trusted(msgspec.Struct):
@@ -30,23 +31,28 @@ class Choice:
     def stamp(self) -> object:
         """Changes whenever what these folders decide may have."""
         trusted = self.project and self.trust_file and self.trust_file.exists() and self.trust_file.read_bytes()
-        return [(folder.path, folder.stamp()) for folder in (self.main, self.project) if folder], trusted
+        return [(folder.path, folder.stamp()) for folder in (self.main, self.project) if folder], trusted, self.roots
+
+    @property
+    def roots(self) -> tuple[str, ...]:
+        """Where the project's relative paths start."""
+        return roots_of(self.project) if self.project else ()
 
     def trusts(self, project: Harness) -> bool:
         if self.project is None or self.trust_file is None:
             return False
-        return _read(self.trust_file).digests.get(str(self.project.path.resolve())) == project.digest
+        digests = _read(self.trust_file).digests
+        return project.digest in (digests.get(key) for key in _keys(self.project))
 
 
 def user_folder(home: Path) -> HarnessFolder:
     """`home` is Toprope's own folder, here and below."""
-    return HarnessFolder(home / "harness")
+    return HarnessFolder(home / "harness", follows_seed=True)
 
 
-def project_folder(cwd: Path, home: Path) -> HarnessFolder | None:
-    """The nearest `.toprope` at or above `cwd` that holds a harness."""
-    folders = (HarnessFolder(parent / PROJECT_FOLDER) for parent in (cwd, *cwd.parents))
-    return next((folder for folder in folders if folder.path != home and folder.exists()), None)
+def _keys(project: HarnessFolder) -> list[str]:
+    """The harness's place in each checkout: trust holds for the project's worktrees too."""
+    return [str(Path(root, project.path.name).resolve()) for root in roots_of(project)]
 
 
 def choose(named: Path | str | None, cwd: Path | None, home: Path) -> Choice:
@@ -58,13 +64,14 @@ def choose(named: Path | str | None, cwd: Path | None, home: Path) -> Choice:
 
 def set_trust(project: HarnessFolder, home: Path, content: Harness | None) -> None:
     """Trust the folder for as long as it holds `content`, which is what the user was shown. `None` revokes it."""
-    path, key = home / "trusted.json", str(project.path.resolve())
+    path = home / "trusted.json"
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with locked(path):
         state = _read(path)
-        state.digests.pop(key, None)
         if content is not None:
-            state.digests[key] = content.digest
+            state.digests[str(project.path.resolve())] = content.digest
+        else:
+            state.digests = {key: digest for key, digest in state.digests.items() if key not in _keys(project)}
         write_atomic(path, msgspec.json.encode(state))
 
 
@@ -75,13 +82,9 @@ def _read(path: Path) -> _Trusted:
         return _Trusted()
 
 
-def _by_id(harness: Harness) -> dict[str, object]:
-    return {record.id: record for record in harness.records} | {entry.id: entry for entry in harness.memory}
-
-
 def merged(base: Harness, project: Harness) -> Harness:
     """A trusted project's harness over the user's: its records replace those with the same id."""
-    ids = _by_id(project)
+    ids = by_id(project)
     ours, theirs = base.tool_policy, project.tool_policy
     prompts = dict.fromkeys(filter(None, [base.system_prompt, project.system_prompt]))
 
@@ -111,13 +114,13 @@ def merged(base: Harness, project: Harness) -> Harness:
     )
 
 
-def _reaches_judge(record: Record, ours: dict[str, object]) -> bool:
+def _reaches_judge(record: Record, ours: Mapping[str, object]) -> bool:
     return (record.judge or record.action == "consult") and record.id not in ours
 
 
 def loosenings(base: Harness, project: Harness) -> list[str]:
     """What trusting the project's harness lets it do."""
-    ours, theirs_by_id, policy = _by_id(base), _by_id(project), project.tool_policy
+    ours, theirs_by_id, policy = by_id(base), by_id(project), project.tool_policy
     changes = [f"replaces your record {name}" for name, entry in theirs_by_id.items() if ours.get(name, entry) != entry]
     changes += [f"allows ({r.id}): {r.reason}" for r in project.records if r.action == "allow"]
     changes += [f"classes {tool} as {', '.join(kinds) or 'harmless'}" for tool, kinds in policy.tools.items()]

@@ -1,173 +1,104 @@
 """Writes a changed harness back into its files, keeping people's comments and layout."""
 
 import difflib
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from textwrap import dedent
 from typing import Any
 
 import msgspec
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
-from toprope.harness import yaml_text
-from toprope.harness.parsing import Files, parse
+from toprope.core.errors import HarnessError
+from toprope.harness import yaml_patch, yaml_text
+from toprope.harness.changes import SECTIONS, SETTINGS, Change, Changes, by_id, difference
+from toprope.harness.marker import marker_of
+from toprope.harness.parsing import Files, Written, seed_under, written
 from toprope.harness.records import FILE_OF, Harness, Memory, Record, ToolPolicy
 
 Entry = Record | Memory
+_PROMPT, _RULES, _MEMORY, _POLICY = FILE_OF.values()
 
 
-def _plain(part: Any) -> dict[str, Any]:
-    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(part))
-    if plain.get("examples") == {}:
-        del plain["examples"]
-    if plain.get("at") == ["call"]:
-        del plain["at"]
-    return plain
+def _plain(part: Any) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(part))
 
 
-def _styled(value: Any, depth: int = 0) -> Any:
-    """Short lists and tests go on one line, as a person would write them."""
-    node: Any
-    if isinstance(value, str) and not value.isprintable():
-        return DoubleQuotedScalarString(value)
-    if isinstance(value, str) and depth > 1 and ("?" in value or ":" in value):
-        # Some parsers, ours among them, refuse these bare inside brackets.
-        return SingleQuotedScalarString(value)
-    if isinstance(value, dict):
-        node, inner = CommentedMap({k: _styled(v, depth + 1) for k, v in value.items()}), list(value.values())
-        short = depth > 1 and len(value) == 1 and not any(isinstance(item, dict) for item in inner)
-        short = short and next(iter(value)) not in ("stop", "allow", "all", "any")
-    elif isinstance(value, list):
-        node, inner = CommentedSeq(_styled(item, depth + 1) for item in value), value
-        short = not any(isinstance(item, dict | list) for item in inner)
-    else:
-        return value
-    if short and len(str(value)) < 90:
-        node.fa.set_flow_style()
-    return node
+def _plain_entry(entry: Entry | Change) -> dict[str, Any]:
+    if isinstance(entry, Change):
+        added = {"also_when": entry.also_when, "also_unless": entry.also_unless}
+        fields = {"id": entry.id} | entry.fields | {name: tests for name, tests in added.items() if tests}
+        return dict(_plain(fields))
+    defaults = {"examples": {}, "at": ["call"]}
+    return {name: value for name, value in _plain(entry).items() if value != defaults.get(name)}
 
 
 def entry_text(entry: Entry) -> str:
     """One record as it would stand in its file."""
-    return dedent(yaml_text.dump([_styled(_plain(entry))]))
+    return dedent(yaml_text.block([_plain_entry(entry)], 1))
 
 
-def _key(node: Any, name: str) -> Any:
-    return next((key for key in node if str(key).lower().replace("-", "_") == name), name)
+def _data(content: Written, order: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """The plain data of each YAML file. Entries with an id in `order` come first, and in that order."""
+    place = {name: position for position, name in enumerate(order)}
 
+    def listed(entries: Iterable[Entry | Change]) -> list[dict[str, Any]]:
+        return [_plain_entry(entry) for entry in sorted(entries, key=lambda entry: place.get(entry.id, len(place)))]
 
-def _sync_fields(node: Any, old: dict[str, Any], new: dict[str, Any], depth: int = 0) -> None:
-    """Touch only what differs, so that comments on the rest stay."""
-    for name in old.keys() - new.keys():
-        node.pop(_key(node, name), None)
-    for position, (name, value) in enumerate(new.items()):
-        key, before = _key(node, name), old.get(name)
-        if value == before:
-            continue
-        if key not in node:
-            node.insert(min(position, len(node)), key, _styled(value, depth + 1))
-        elif isinstance(node[key], list) and isinstance(before, list) and value[: len(before)] == before:
-            node[key].extend(_styled(item, depth + 2) for item in value[len(before) :])
-        elif isinstance(node[key], dict) and isinstance(before, dict) and isinstance(value, dict):
-            _sync_fields(node[key], before, value, depth + 1)
-        else:
-            node[key] = _styled(value, depth + 1)
-
-
-def _in_block_style(text: str, section: str) -> tuple[list[str], Any]:
-    """The file's lines and the section's records, with each record on lines of its own."""
-    tree = yaml_text.load_editable(text)
-    nodes = tree.get(_key(tree, section)) if isinstance(tree, dict) else tree
-    if not any(node and hasattr(node, "fa") and node.fa.flow_style() for node in (tree, nodes)):
-        return text.removesuffix("\n").split("\n"), nodes or []
-    for node in filter(None, (tree, nodes)):
-        node.fa.set_block_style()
-    return _in_block_style(yaml_text.dump(tree), section)
-
-
-def _span(lines: list[str], start: int) -> tuple[int, int, int]:
-    """A record's first line, its end and its indent. Comments after it belong to the next record."""
-    while not lines[start].lstrip().startswith("-"):
-        start -= 1
-    indent, end = lines[start].index("-"), start + 1
-    for number in range(start + 1, len(lines)):
-        if lines[number][: indent + 1].strip() and not lines[number].lstrip().startswith("#"):
-            break
-        if lines[number].strip() and not lines[number][: indent + 1].strip():
-            end = number + 1
-    return start, end, indent
-
-
-def _indented(text: str, indent: int) -> list[str]:
-    return [" " * indent + line if line else line for line in text.removesuffix("\n").split("\n")]
-
-
-def _changed_lines(lines: list[str], indent: int, old: Entry, new: Entry) -> list[str]:
-    try:
-        nodes = yaml_text.load_editable("\n".join(lines))
-    except YAMLError:
-        # It refers to an anchor in another record, so it is written out in full.
-        return _indented(entry_text(new), indent)
-    _sync_fields(nodes[0], _plain(old), _plain(new))
-    return _indented(dedent(yaml_text.dump(nodes)), indent)
-
-
-def _open_section(lines: list[str], section: str) -> int:
-    """Where the first record of an empty section goes."""
-    for number, line in enumerate(lines):
-        if found := re.fullmatch(rf"(?i)({section}:|(?=\[))[^#]*?( *#.*)?", line):
-            lines[number] = (found[1] or f"{section}:") + (found[2] or "")
-            return number + 1
-    lines[:] = [*(lines if any(lines) else []), f"{section}:"]
-    return len(lines)
-
-
-def _splice(text: str, section: str, old: Sequence[Entry], new: Sequence[Entry]) -> str:
-    """Replace the lines of the records that differ. Every other line stays as its author wrote it."""
-    if tuple(old) == tuple(new):
-        return text
-    lines, nodes = _in_block_style(text, section)
-    spans = [_span(lines, nodes.lc.item(position)[0]) for position in range(len(old))]
-    had, wanted = {entry.id for entry in old}, {entry.id: entry for entry in new}
-    _, at, indent = spans[-1] if spans else (0, _open_section(lines, section), 2)
-    added = [line for entry in new if entry.id not in had for line in ("", *_indented(entry_text(entry), indent))]
-    lines[at:at] = added if spans else added[1:]
-    for entry, (start, end, _) in reversed(list(zip(old, spans, strict=True))):
-        if entry.id not in wanted:
-            del lines[start - (start > 0 and not lines[start - 1].strip()) : end]
-        elif wanted[entry.id] != entry:
-            lines[start:end] = _changed_lines(lines[start:end], indent, entry, wanted[entry.id])
-    return "\n".join(lines) + "\n"
-
-
-def _rewrite_policy(text: str, old: ToolPolicy, new: ToolPolicy) -> str:
-    before, after = (
-        {name: value for name, value in _plain(policy).items() if value != {} and name not in ("policies", "detectors")}
-        for policy in (old, new)
-    )
-    if before != after:
-        tree = yaml_text.load_editable(text)
-        # The YAML library keeps comments only where they sit beside data.
-        comments = "" if tree else "".join(re.findall(r"(?m)^ *#.*\n", f"{text}\n"))
-        tree = tree or CommentedMap()
-        _sync_fields(tree, before, after)
-        text = comments + yaml_text.dump(tree)
-    text = _splice(text, "policies", old.policies, new.policies)
-    return _splice(text, "detectors", old.detectors, new.detectors)
+    own, changed = content.changes.own, content.changes.records.values()
+    sections = {key: listed(getattr(own.tool_policy, key)) for key in SECTIONS}
+    data = {
+        _RULES: {"rules": listed(own.rules)},
+        _MEMORY: {"memory": listed(own.memory)},
+        _POLICY: _plain(content.changes.settings) | sections,
+    }
+    for name in (_RULES, _POLICY):
+        if here := listed(change for change in changed if content.files[change.id] == name):
+            data[name]["changes"] = here
+    return data
 
 
 def rewrite(files: Files, new: Harness) -> Files:
-    """The files' text once they hold `new`. New records go last; a file whose artifact is unchanged stays as it is."""
-    old = parse(files)
-    prompt, rules, memory, policy = FILE_OF.values()
-    return {
-        prompt: files[prompt] if old.system_prompt == new.system_prompt else f"{new.system_prompt}\n",
-        rules: _splice(files[rules], "rules", old.rules, new.rules),
-        memory: _splice(files[memory], "memory", old.memory, new.memory),
-        policy: _rewrite_policy(files[policy], old.tool_policy, new.tool_policy),
+    """The files' text once they hold `new`. New records go last, and lines that need no change stay as they are."""
+    old = written(files)
+    if marker_of(files).extends:
+        return rewrite_changes(files, difference(new, seed_under(old.changes), old.changes))
+    settings = {
+        name: value
+        for name in SETTINGS
+        if (value := getattr(new.tool_policy, name)) != getattr(ToolPolicy(), name) or name in old.changes.settings
     }
+    return _rewritten(files, old, Written(Changes(new, settings), {}))
+
+
+def rewrite_changes(files: Files, changes: Changes, *, home: Harness | None = None) -> Files:
+    """The files' text once they hold these changes. Each goes to the file that `home` or the seed has its record in."""
+    old, home = written(files), home or seed_under(changes)
+    places = {name: _RULES if home.artifact_of(name) == "rules" else _POLICY for name in changes.records}
+    return _rewritten(files, old, Written(changes, places | old.files))
+
+
+def _rewritten(files: Files, old: Written, new: Written) -> Files:
+    order = [*by_id(old.changes.own), *old.changes.records]
+    before, after = _data(old, order), _data(new, order)
+    result = dict(files)
+    if (prompt := new.changes.own.system_prompt) != old.changes.own.system_prompt:
+        result[_PROMPT] = f"{prompt}\n"
+    staying = {"", *by_id(new.changes.own), *new.changes.records}
+    for name in (name for name in after if before[name] != after[name]):
+        text = yaml_patch.patched(files[name], before[name], after[name])
+        if not _stands_for(text, name, files, after[name], order):
+            text = yaml_patch.afresh(files[name], after[name])
+        present = {comment.text for comment in yaml_patch.comments(text)}
+        lost = [c for c in yaml_patch.comments(files[name]) if c.text not in present and c.record in staying]
+        result[name] = yaml_patch.with_comments(text, lost)
+    return result
+
+
+def _stands_for(text: str, name: str, files: Files, data: dict[str, Any], order: list[str]) -> bool:
+    alone = files | dict.fromkeys(FILE_OF.values(), "") | {name: text}
+    with suppress(HarnessError):
+        return _data(written(alone), order)[name] == data
+    return False
 
 
 def diff(old: Files, new: Files) -> str:

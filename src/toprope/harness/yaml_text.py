@@ -4,8 +4,10 @@ from io import StringIO
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, NodeEvent
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
 from toprope.core.errors import HarnessError
 
@@ -55,20 +57,46 @@ def _check_size(text: str, where: str) -> None:
             )
 
 
-def _editor() -> YAML:
-    yaml = YAML()
-    yaml.preserve_quotes = True
-    yaml.width = 4096
+def _styled(value: Any, depth: int, *, flow: bool = False) -> Any:
+    """Short lists and tests go on one line, as a person would write them. A record stands at depth 2."""
+    node: Any
+    if isinstance(value, str) and not value.isprintable():
+        return DoubleQuotedScalarString(value)
+    if isinstance(value, str) and flow and ("?" in value or ":" in value):
+        # Some parsers, ours among them, refuse these bare inside brackets.
+        return SingleQuotedScalarString(value)
+    if isinstance(value, dict):
+        short = depth > 3 and len(value) == 1 and not any(isinstance(item, dict) for item in value.values())
+        short = short and next(iter(value)) not in ("stop", "allow", "all", "any")
+    elif isinstance(value, list):
+        short = not any(isinstance(item, dict | list) for item in value)
+    else:
+        return value
+    flow = flow or (short and len(str(value)) < 90)
+    if isinstance(value, dict):
+        node = CommentedMap({_styled(k, 0, flow=flow): _styled(v, depth + 1, flow=flow) for k, v in value.items()})
+    else:
+        node = CommentedSeq(_styled(item, depth + 1, flow=flow) for item in value)
+    if flow:
+        node.fa.set_flow_style()
+    return node
+
+
+def _dump(tree: Any) -> str:
+    yaml, out = YAML(), StringIO()
+    yaml.width = LARGEST_FILE
     yaml.indent(mapping=2, sequence=4, offset=2)
-    return yaml
-
-
-def load_editable(text: str) -> Any:
-    """A tree that keeps comments, layout and line numbers. Only for text that `load` has accepted."""
-    return _editor().load(text)
-
-
-def dump(tree: Any) -> str:
-    out = StringIO()
-    _editor().dump(tree, out)
+    yaml.dump(tree, out)
     return out.getvalue()
+
+
+def block(data: dict[str, Any] | list[Any], depth: int = 0) -> str:
+    """Plain data as lines of their own, in the style of data that stands `depth` levels down in a file."""
+    tree = _styled(data, depth)
+    tree.fa.set_block_style()
+    return _dump(tree)
+
+
+def inline(data: Any) -> str:
+    """Plain data on one line, fit to stand inside brackets."""
+    return _dump(_styled([data], 0, flow=True)).strip()[1:-1]

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from toprope.core.decisions import STRICTNESS, Point
 from toprope.core.text import one_line
+from toprope.harness.parsing import FIRST_SEED
+from toprope.harness.presets import preset
 from toprope.harness.records import Example, Harness, Record
 from toprope.runtime.engine import Engine, compile_record
 from toprope.runtime.examples import expand, views_of
@@ -29,16 +31,25 @@ def _points(record: Record, example: str | Example) -> list[Point]:
     return [point for point in record.at if (point in ("call", "after_block")) == is_call] or list(record.at)
 
 
-def failed_examples(harness: Harness) -> list[Complaint]:
-    """Each record is tried alone on its own examples. An `allow` record must match those under `allow`."""
-    engine, complaints = Engine(harness), []
+def failed_examples(harness: Harness, *, seed: Harness | None = None) -> list[Complaint]:
+    """Each record is tried alone on its own examples. An `allow` record must match those under `allow`.
+
+    Args:
+        seed: What the harness extends. A record that its owner changed need not fit the examples that came with it.
+    """
+    seeds = (*preset(FIRST_SEED).records, *preset("seed").records)
+    shipped = {record.id: (*record.examples.stop, *record.examples.allow) for record in seeds}
+    inherited = {base.id: base.examples for base in seed.records if base not in harness.records} if seed else {}
+    # The seed's examples are about an owner's requests and the usual tools, whatever this harness is set up for.
+    own_engine, plain_engine, complaints = Engine(harness), Engine(Harness()), []
     for record in harness.records:
-        if record.is_sentence:
+        if record.is_sentence or record.examples == inherited.get(record.id):
             continue
         compiled = compile_record(record)
         for side, examples in (("stop", record.examples.stop), ("allow", record.examples.allow)):
             for written in examples:
                 points = _points(record, written)
+                engine = plain_engine if written in shipped.get(record.id, ()) else own_engine
                 views = [view for point in points for view in views_of(expand(written, point), point, engine)]
                 applies = any(map(compiled.applies, views))
                 if applies != ((side == "allow") == (record.action == "allow")):

@@ -38,10 +38,10 @@ def compile_condition(
             items = [{k: v} for k, v in value.items()] if isinstance(value, dict) else value
             if not isinstance(items, list | tuple) or not items:
                 raise HarnessError(f"`{name}` needs a list of conditions. Start each with `- `.")
-            inner = [compile_condition(item, points, every=every) for item in items]
+            inner = [compile_condition(item, points, every=every, roots=roots) for item in items]
             parts.append(all_of(inner) if name == "all" else any_of(inner))
         elif name == "not":
-            parts.append(_negated(compile_condition(value, points, every=not every)))
+            parts.append(_negated(compile_condition(value, points, every=not every, roots=roots)))
         else:
             fact = _fact(name, points)
             tests = value if isinstance(value, dict) and "fact" not in value else {"is": value}

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from toprope.core.errors import HarnessError
 from toprope.harness.folder import HarnessFolder
-from toprope.harness.parsing import locate, parse
+from toprope.harness.parsing import where_is
 from toprope.harness.presets import preset
-from toprope.harness.records import FILE_OF, Harness
+from toprope.harness.records import Harness
 from toprope.harness.trust import Choice, choose, merged
 from toprope.runtime.engine import Engine, RecordError
 from toprope.store.home import home
@@ -14,13 +14,11 @@ from toprope.store.home import home
 
 def load_checked(folder: HarnessFolder) -> Harness:
     """The folder's harness, once all its conditions compile."""
-    files = folder.read()
-    harness = parse(files, str(folder.path))
+    harness = folder.load()
     try:
         Engine(harness)
     except RecordError as error:
-        name = FILE_OF[harness.artifact_of(error.record_id) or "tool_policy"]
-        raise HarnessError(f"{locate(files, name, error.record_id, str(folder.path))}: {error.problem}") from None
+        raise HarnessError(f"{where_is(error.record_id, folder.stored(), str(folder.path))}: {error.problem}") from None
     return harness
 
 
@@ -33,16 +31,24 @@ def fault_of(folder: HarnessFolder) -> str:
     return ""
 
 
+def main_harness(choice: Choice) -> Harness:
+    return load_checked(choice.main) if choice.main else preset("seed")
+
+
+def layers(choice: Choice, main: Harness, project: Harness | None) -> tuple[Harness, Harness | None]:
+    """The harness that decides, and the one that may only tighten it."""
+    return (merged(main, project), None) if project and choice.trusts(project) else (main, project)
+
+
+def engine_of(choice: Choice, harness: Harness, tightened_by: Harness | None) -> Engine:
+    protected = [str(folder.path.resolve()) for folder in (choice.main, choice.project) if folder]
+    return Engine(harness, tightened_by=tightened_by, protected=protected, roots=choice.roots)
+
+
 def engine_for(choice: Choice, *, main: Harness | None = None) -> Engine:
     """`main` stands in for the user's or named harness, as a shadow candidate does."""
-    harness = main or (load_checked(choice.main) if choice.main else preset("seed"))
-    protected = [str(folder.path.resolve()) for folder in (choice.main, choice.project) if folder]
-    if choice.project is None:
-        return Engine(harness, protected=protected)
-    project = load_checked(choice.project)
-    if choice.trusts(project):
-        return Engine(merged(harness, project), protected=protected)
-    return Engine(harness, tightened_by=project, protected=protected)
+    harness = main or main_harness(choice)
+    return engine_of(choice, *layers(choice, harness, choice.project and load_checked(choice.project)))
 
 
 def load_engine(named: Path | str | None = None, cwd: Path | None = None) -> Engine:

@@ -1,17 +1,19 @@
-"""Harnesses that ship with Toprope: one folder each."""
+"""Harnesses that ship with Toprope: one folder each.
 
-from functools import cache
-from importlib.resources import files
+`seed-0.1.0` is the seed of that release, and never changes: what people stored then is told apart from it by
+comparison. `own` is how a user's harness starts, with no changes over the seed.
+"""
 
-from toprope.harness.parsing import Files, parse
-from toprope.harness.records import FILE_OF, Harness
+from toprope.harness.marker import EXTENDING, MARKER, copied_from
+from toprope.harness.parsing import Files, shipped, shipped_files
+from toprope.harness.records import Harness
 
 
 def preset_files(name: str) -> Files:
-    folder = files(__name__) / name
-    return {file: (folder / file).read_text(encoding="utf-8") for file in FILE_OF.values()}
+    if name == "seed":
+        return shipped_files(name) | {MARKER: copied_from(shipped(name).digest)}
+    return shipped_files(name) | ({MARKER: EXTENDING} if name == "own" else {})
 
 
-@cache
 def preset(name: str) -> Harness:
-    return parse(preset_files(name), name)
+    return shipped(name)
