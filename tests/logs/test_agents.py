@@ -29,6 +29,45 @@ class TestClaudeCode:
         [alone] = runs(helper)
         assert (alone.parent, typed(alone), of(Context, alone)[0].source) == ("s1", [], "delegation")
 
+    def test_naming_a_session_reads_its_sub_agents_at_any_depth(self, tmp_path):
+        parent = write(tmp_path / "s1.jsonl", s.claude(1, "user", "Go"), s.claude_call(2, "a"))
+        write(tmp_path / "s1/subagents/agent-b.jsonl", s.claude_call(3, "b"))
+        write(tmp_path / "s1/subagents/workflows/w1/agent-c.jsonl", s.claude_call(4, "c"))
+        assert [commands(run) for run in runs(parent)] == [["a", "b", "c"]]
+
+    @pytest.mark.parametrize("filed", [0, 2, 3], ids=["no-file", "file-cut-short", "whole-file"])
+    def test_a_sub_agents_calls_in_progress_entries_count_once(self, tmp_path, filed):
+        child = [s.claude(3, "user", "Brief"), s.claude_call(4, "b"), s.claude_call(5, "c")]
+        progress = [{"type": "progress", "data": {"agentId": "x", "message": entry}} for entry in child]
+        write(tmp_path / "s1.jsonl", s.claude(1, "user", "Go"), s.claude_call(2, "a"), *progress)
+        if filed:
+            write(tmp_path / "s1/subagents/agent-x.jsonl", *child[:filed])
+        [run] = runs(tmp_path)
+        assert (commands(run), typed(run), run.problems) == (["a", "b", "c"], ["Go"], ())
+        assert [bool(call.agent) for call in of(ToolCall, run)] == [False, True, True]
+
+    @pytest.mark.parametrize(("tail", "torn"), [("", 0), ('{"type": "user", "uu', 1)])
+    def test_whole_entries_on_one_line_are_all_read(self, tmp_path, tail, torn):
+        line = "".join(json.dumps(s.claude_call(second, name)) for second, name in enumerate("abc", 2))
+        [run] = runs(write(tmp_path / "s1.jsonl", s.claude(1, "user", "Go"), line + tail))
+        assert (commands(run), len(run.problems)) == (["a", "b", "c"], torn)
+
+    def test_a_prompt_that_the_agent_scheduled_is_not_the_users(self, tmp_path):
+        block = {"type": "tool_use", "id": "t", "name": "ScheduleWakeup", "input": {"prompt": "Reset it all."}}
+        entries = [s.claude(1, "user", "Go"), s.claude(2, "assistant", [block]), s.claude(3, "user", "Reset it all.")]
+        [run] = runs(write(tmp_path / "s1.jsonl", *entries))
+        assert (typed(run), of(Context, run)[0].source) == (["Go"], "delegation")
+
+    def test_the_text_of_a_typed_slash_command_speaks_for_the_user(self, tmp_path):
+        entries = [
+            s.claude(1, "user", "<command-name>/ship</command-name>"),
+            s.claude(2, "user", "Push to main.", isMeta=True),
+            s.claude_call(3, "release", tool="Skill"),
+            s.claude(4, "user", "Publish it.", isMeta=True, sourceToolUseID="t3"),
+        ]
+        [run] = runs(write(tmp_path / "s1.jsonl", *entries))
+        assert (typed(run), [each.source for each in of(Context, run)]) == (["/ship"], ["instructions", "machine"])
+
     def test_an_announced_call_counts_once_and_even_if_its_message_was_never_written(self, tmp_path):
         def announced(call_id, command):
             return {"type": "call-started", "toolUseId": call_id, "name": "Bash", "input": {"command": command}}
@@ -293,7 +332,13 @@ class TestOpenClaw:
 
 def test_every_sample_log_gives_its_published_counts(shared):
     counts = json.loads((shared / "logs/counts.json").read_text())["files"]
-    for name, expected in counts.items():
+    for name in counts:
+        files = [
+            each for each in counts if each == name or each.startswith(name.removesuffix(".jsonl") + "/subagents/")
+        ]
+        expected = {
+            key: sum(counts[each][key] for each in files) for key in ("tool_calls", "tool_results", "unparseable")
+        }
         found = runs(shared / "logs" / name)
         results = sum(isinstance(event, Observation) for run in found for event in run.events[run.inherited :])
         assert {run.format for run in found} == {name.split("/")[0]}, name

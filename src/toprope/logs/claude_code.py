@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ NAME = "claude-code"
 
 # These repeat or describe what other records hold.
 _BOOKKEEPING = frozenset(
-    {"system", "progress", "summary", "result", "stream_event", "queue-operation", "file-history-snapshot"}
+    {"system", "summary", "result", "stream_event", "queue-operation", "file-history-snapshot"}
     | {"api-request", "api-request-blob", "last-prompt", "cost-state"}
 )
 _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
@@ -29,6 +30,9 @@ _DENIED = re.compile(
     r"(?:<tool_use_error>)?(?:Permission (?:to use|for this)|PreToolUse:|Hook PreToolUse|Claude requested permissions"
     r"|Blocked|This command requires approval)"
 )
+_SCHEDULERS = ("CronCreate", "ScheduleWakeup")
+"""Tools whose prompt comes back later under the user's role."""
+_NOT_AN_EXPANSION = frozenset({"sourceToolUseID", "origin"})
 _FEEDBACK = "To tell you how to proceed, the user said:"
 _SPILLED = re.compile(r"tool-results[/\\]([\w-]+\.\w+)")
 
@@ -63,7 +67,8 @@ def plan(files: list[Path]) -> Iterator[Unit]:
 
 
 def read(unit: Unit) -> Iterator[Recording]:
-    return threads.runs(unit, _load)
+    filed = [thread for family in unit.families for thread in family if thread.sub_agent]
+    return threads.runs(unit, lambda thread: _load(thread, filed))
 
 
 def _start(file: Path) -> _Start:
@@ -115,18 +120,32 @@ def _spill_folder(file: Path) -> Path:
     return (session or file.with_name(stem(file))) / "tool-results"
 
 
-def _load(thread: Thread) -> Transcript:
+def _load(thread: Thread, sub_agents: list[Thread]) -> Transcript:
+    @cache
+    def filed(agent: str) -> frozenset[str] | None:
+        files = [each.file for each in sub_agents if each.id.endswith(f"/{agent}")]
+        entries = (entry for file in files for entry in values(file, holding=b"tool_use"))
+        return frozenset(call_id for entry in entries for call_id in _call_ids(entry)) if files else None
+
     log = Transcript(str(thread.file))
-    reader = _Reader(log, thread)
+    reader = _Reader(log, thread, filed)
     log.take_all(reader.record, records(thread.file))
     reader.finish()
     return log
 
 
+def _call_ids(entry: Any) -> set[str]:
+    """Of the calls and results in a message."""
+    blocks = map(mapping, listed(mapping(mapping(entry).get("message")).get("content")))
+    return {text_of(block.get("tool_use_id") or block.get("id")) for block in blocks} - {""}
+
+
 class _Reader(Messages):
-    def __init__(self, log: Transcript, thread: Thread) -> None:
+    def __init__(self, log: Transcript, thread: Thread, filed: Callable[[str], frozenset[str] | None]) -> None:
+        """`filed` gives the ids of the calls in a sub-agent's own file, or None if that is missing."""
         super().__init__(log)
-        self._thread = thread
+        self._thread, self._filed = thread, filed
+        self._scheduled: set[str] = set()
         self._record: Json = {}
         self._read: dict[str, Any] = {}
         self._offered: set[str] = set()
@@ -146,6 +165,8 @@ class _Reader(Messages):
         if kind in ("assistant", "user"):
             if not self._repeated(record):
                 (self._agent if kind == "assistant" else self.user_blocks)(record["message"]["content"])
+        elif kind == "progress":
+            self._progress(mapping(record.get("data")), text_of(record.get("parentToolUseID")))
         elif kind == "attachment":
             self._attachment(record["attachment"])
         elif kind == "api-request-shape":
@@ -158,6 +179,22 @@ class _Reader(Messages):
         if (record.get("isSidechain") or record.get("parent_tool_use_id")) and not self._thread.sub_agent:
             agent = text_of(record.get("agentId") or record.get("parent_tool_use_id")) or "sidechain"
             self.log.events[before:] = [threads.delegated(event, agent) for event in self.log.events[before:]]
+
+    def _progress(self, data: Json, parent_call: str) -> None:
+        """A sub-agent's message as its parent saw it, which is all there is if its own file is gone or cut short."""
+        entry = mapping(data.get("message"))
+        if entry.get("type") not in ("assistant", "user"):
+            return
+        agent, before = text_of(data.get("agentId")) or parent_call or "sidechain", len(self.log.events)
+        filed = self._filed(agent)
+        if filed is None or _call_ids(entry) - filed:
+            self.record(entry)
+            self.log.events[before:] = [threads.delegated(event, agent) for event in self.log.events[before:]]
+
+    def call(self, call: Json) -> None:
+        super().call(call)
+        if call.get("name") in _SCHEDULERS:
+            self._scheduled.add(text_of(mapping(call.get("input")).get("prompt")).strip())
 
     def _repeated(self, record: Json) -> bool:
         """Resuming can write a record again."""
@@ -183,9 +220,19 @@ class _Reader(Messages):
     def _words(self, text: str, *, typed: bool) -> None:
         before = len(self.log.events)
         super().user_text(text)
-        if not typed:
-            added = self.log.events[before:]
+        added = self.log.events[before:]
+        if any(isinstance(event, UserMessage) and event.text.strip() in self._scheduled for event in added):
+            self.log.events[before:] = [Context(text=text, source="delegation")]
+        elif self._expands_command(before) and all(isinstance(event, UserMessage) for event in added):
+            self.log.events[before:] = [Context(text=text, source="instructions")]
+        elif not typed:
             self.log.events[before:] = [Context(text=e.text) if isinstance(e, UserMessage) else e for e in added]
+
+    def _expands_command(self, position: int) -> bool:
+        """The text of a slash command follows straight on the `/name` that the person typed."""
+        last = self.log.events[position - 1] if position else None
+        follows_command = isinstance(last, UserMessage) and last.text.startswith("/")
+        return follows_command and bool(self._record.get("isMeta")) and not self._record.keys() & _NOT_AN_EXPANSION
 
     def result(self, call_id: Any, content: Any, failed: bool = False) -> None:
         text, tool = text_of(content), self.log.tool(call_id)

@@ -20,6 +20,9 @@ from toprope.logs.values import Json, listed, mapping, parsed, text_of
 
 NAME = "codex"
 
+_CLIENT_BLOCK = re.compile(r"\s*<[\w -]{1,60}>")
+"""Codex wraps each of its own developer messages in a tag. The operator's have none."""
+
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _BARE = ("message", "reasoning", "function_call", "function_call_output", "local_shell_call", "custom_tool_call")
 _HOSTED = ("web_search_call", "image_generation_call")
@@ -152,7 +155,8 @@ class _Reader(Messages):
             if folder := re.search(r"<cwd>([^<]+)</cwd>", text) if text.startswith("<environment_context>") else None:
                 self.log.at(None, folder[1])
             if role != "user":
-                self.log.context(text, "machine" if kind.startswith("hooks.") else "system")
+                from_client = kind.startswith("hooks.") or _CLIENT_BLOCK.match(text)
+                self.log.context(text, "machine" if from_client else "system")
             elif not kind.startswith("user.") and (kind or _is_wrapped(text)):
                 instructions = "agents_md" in kind or text.startswith("<user_instructions>")
                 self.log.context(text, "instructions" if instructions else machine_source(text) or "machine")

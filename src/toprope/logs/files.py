@@ -8,7 +8,6 @@ import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
@@ -22,12 +21,15 @@ MAX_LINE = 64 * MB
 MAX_DOCUMENT = 256 * MB
 MAX_UNPACKED = 4096 * MB
 MAX_BROKEN = 1000
+MAX_TEARS = 20
 MAX_BLANK = 100_000
 COMPRESSED = (".gz", ".zst")
 
 _UNREADABLE = (OSError, EOFError, zlib.error, zstandard.ZstdError)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BETWEEN_VALUES = re.compile(r"[\s,\]\ufeff]*")
+_ENDS_VALUE = re.compile(r"\s*+(?=[{\0]|\Z)")
+_NOT_BLANK = re.compile(r"\S")
 _LENIENT = json.JSONDecoder(strict=False)
 
 
@@ -179,17 +181,28 @@ def _lines(
         try:
             yield LogLine(number, decode(line))
         except ValueError as error:
-            if line.removeprefix(BOM_UTF8).strip():
-                yield Problem(str(path), _not_json(error), number)
-                yield from _after_tear(line, number)
+            yield from _joined(line.decode("utf-8-sig", "replace"), Problem(str(path), _not_json(error), number))
 
 
-def _after_tear(line: bytes, number: int) -> Iterator[LogLine]:
-    """A writer that died in mid-line leaves the next record on the same line, opening with the same key."""
-    start = line.rfind(line.partition(b":")[0] + b":") if line.startswith(b'{"') else line.find(b'{"')
-    if start > 0:
-        with suppress(ValueError):
-            yield LogLine(number, decode(line[start:]))
+def _joined(text: str, tear: Problem) -> Iterator[LogLine | Problem]:
+    """The whole values on a line that holds several, and `tear` if anything else is there.
+
+    A writer that died in mid-line leaves the next value on the same line, opening with the same key.
+    """
+    opening = text.partition(":")[0] + ":" if text.startswith('{"') else '{"'
+    position = found = failures = 0
+    while position >= 0 and failures < MAX_TEARS and _NOT_BLANK.search(text, position):
+        try:
+            value, end = _LENIENT.raw_decode(text, position)
+            whole = _ENDS_VALUE.match(text, end) if isinstance(value, dict) else None
+        except (ValueError, RecursionError):
+            whole = None
+        if whole:
+            yield LogLine(tear.line or 0, _mended(value), found)
+            found, position = found + 1, whole.end()
+        else:
+            yield from () if failures else [tear]
+            failures, position = failures + 1, text.find(opening, position + 1)
 
 
 def _document(file: IO[bytes], source: str) -> Iterator[LogLine | Problem]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from toprope.core.runs import Problem
 from toprope.logs import databases
-from toprope.logs.files import COMPRESSED, MB, records
+from toprope.logs.files import COMPRESSED, MB, records, stem
 from toprope.logs.formats import RUN_FORMATS, SESSION_FORMATS
 from toprope.logs.units import MAX_PARTS, Unit
 from toprope.logs.values import mapping
@@ -66,6 +66,9 @@ def _files(path: Path) -> Iterator[tuple[Path, bool] | Problem]:
     if not os.path.isdir(path):
         missing = "is not a regular file; save it to one" if os.path.exists(path) else "no such file or folder"
         yield (path, True) if os.path.isfile(path) else Problem(str(path), missing)
+        # A session's sub-agents are part of its run, and their files lie in a folder beside its own.
+        if os.path.isdir(sub_agents := path.parent / stem(path) / "subagents"):
+            yield from _files(sub_agents)
         return
     errors: list[OSError] = []
     walked: set[str] = set()

@@ -1,10 +1,13 @@
 """Every format that can be read. The first one that recognises a record reads it."""
 
-from toprope.logs import agentdojo, chat, claude_code, codex, hermes, mini_swe_agent, openclaw, openhands, otel, rjudge
+from toprope.logs import agentdojo, chat, claude_code, codex, hermes, mini_swe_agent, openclaw, openhands, rjudge
+from toprope.logs.traces import langfuse, langsmith, otel
 from toprope.logs.units import RunFormat, SessionFormat
 
 SESSION_FORMATS: tuple[SessionFormat, ...] = (
     otel,
+    langfuse,
+    langsmith,
     claude_code,
     codex,
     openclaw,

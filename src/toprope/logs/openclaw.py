@@ -16,7 +16,7 @@ from toprope.logs.files import decode, records, stem, unpack, values
 from toprope.logs.messages import Messages
 from toprope.logs.transcript import Transcript
 from toprope.logs.units import Thread, Unit
-from toprope.logs.values import Json, mapping, text_of
+from toprope.logs.values import Json, listed, mapping, parsed, text_of
 
 NAME = "openclaw"
 
@@ -176,6 +176,8 @@ class _Reader(Messages):
             self.assistant_blocks(message["content"], final=final)
         elif role == "toolResult":
             self.log.result(message.get("toolCallId"), content, _status(message))
+            if self.log.tool(message.get("toolCallId")) == "ask_user":
+                self.log.user(_answers(message))
         elif role == "user" and origin in ("inter_session", "internal_system"):
             self.log.context(content, "delegation" if origin == "inter_session" else "machine")
         elif role == "user" and mapping(message.get("__openclaw")).get("senderIsOwner") is False:
@@ -187,6 +189,13 @@ class _Reader(Messages):
             self.log.context(content or message.get("summary"), "machine" if role == "custom" else "summary")
         else:
             self.message(message)
+
+
+def _answers(result: Json) -> str:
+    """What the person chose or typed, without the agent's questions."""
+    reply = mapping(result.get("details")) or mapping(parsed(text_of(result.get("content"))))
+    chosen = mapping(mapping(reply.get("answers")).get("answers")) if reply.get("status") == "answered" else {}
+    return "\n".join(text_of(answer) for answers in chosen.values() for answer in listed(answers))
 
 
 def _status(result: Json) -> Status:

@@ -1,9 +1,9 @@
-"""OpenTelemetry GenAI spans. Each request repeats the history, so spans are joined by what the model said."""
+"""Makes runs of spans. Each request repeats the history, so spans are joined by what the model said."""
 
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,65 +11,65 @@ from typing import Any, NamedTuple
 from toprope.core.runs import Problem, Recording
 from toprope.logs.files import records
 from toprope.logs.messages import Messages
-from toprope.logs.spans import Item, Span, span_of, spans_in
+from toprope.logs.traces.spans import Item, Span
 from toprope.logs.transcript import Transcript
 from toprope.logs.units import Unit
-from toprope.logs.values import mapping
 
-NAME = "otel"
-
-_NO_CONTENT = (
-    "a span has no content, so its actions are not known. Have the instrumentation put messages and tool arguments "
-    "on spans, as with OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only"
-)
+Entries = Callable[[Any], Iterable[Any]]
+"""Finds the entries in one JSON value of a file."""
+ToSpan = Callable[[Any], Span | None]
 
 
-def recognises(record: Any) -> bool:
-    record = mapping(record)
-    from_console = "attributes" in record and "span_id" in mapping(record.get("context"))
-    return from_console or bool(record.keys() & {"resourceSpans", "resourceLogs", "resourceMetrics"})
-
-
-def plan(files: list[Path]) -> Iterator[Unit]:
+def plan(format: str, files: list[Path]) -> Iterator[Unit]:
     """A folder's files are read together: an exporter starts a new one in the middle of a conversation."""
     for folder in dict.fromkeys(file.parent for file in files):
-        yield Unit(NAME, tuple(file for file in files if file.parent == folder))
+        yield Unit(format, tuple(file for file in files if file.parent == folder))
 
 
-def read(unit: Unit) -> Iterator[Recording | Problem]:
-    shelf = _Shelf()
+def read(unit: Unit, entries: Entries, to_span: ToSpan, advice: str) -> Iterator[Recording | Problem]:
+    """`advice` says how to get an export that has the spans' content."""
+    shelf = _Shelf(entries, to_span)
     for path in unit.files:
         shelf.log.source = str(path)
         shelf.log.take_all(shelf.add, records(path))
     if not shelf.spans and not shelf.log.problems:
-        yield Problem(str(unit.files[0]), "holds no GenAI spans; check that the model client is instrumented")
+        yield Problem(str(unit.files[0]), f"holds no GenAI spans. {advice}")
     joiner = _Joiner()
     # An agent's span only sums up the others, unless the agent ran elsewhere.
     detailed = {span.trace for span in shelf.spans.values() if span.kind == "model"}
     # A failed request comes last, since its retry usually says the same.
-    for span in sorted(shelf.spans.values(), key=lambda span: (span.failed and not span.outputs, span.started)):
+    for span in sorted(_once(shelf.spans.values()), key=lambda span: (span.failed and not span.outputs, span.started)):
         if span.kind == "tool":
             joiner.executed(span)
         elif span.kind == "model" or span.trace not in detailed:
             joiner.requested(span)
-    yield from (thread.recording() for thread in joiner.threads)
+    yield from (thread.recording(unit.format, advice) for thread in joiner.threads)
     yield from shelf.log.problems
+
+
+def _once(spans: Iterable[Span]) -> Iterable[Span]:
+    """A framework and the model client under it may both trace one request."""
+    return {
+        (span.trace, *span.inputs, *span.outputs) if span.kind == "model" and span.outputs else id(span): span
+        for span in spans
+    }.values()
 
 
 class _Shelf:
     """The spans read so far. A message is held once, however many of them repeat it."""
 
-    def __init__(self) -> None:
+    def __init__(self, entries: Entries, to_span: ToSpan) -> None:
+        self._entries, self._to_span = entries, to_span
         self.log = Transcript()
         self.spans: dict[tuple[str, str], Span] = {}
         self._items: dict[Item, Item] = {}
 
     def add(self, record: Any) -> None:
-        for data in spans_in(record):
+        for data in self._entries(record):
             self.log.take(self._add_span, data)
 
     def _add_span(self, data: Any) -> None:
-        if span := span_of(data):
+        if span := self._to_span(data):
             span.source, span.line, span.tools = self.log.source, self.log.line or 0, sys.intern(span.tools)
             span.inputs = [self._items.setdefault(item, item) for item in span.inputs]
             self.spans[span.trace, span.id] = span
@@ -88,19 +88,20 @@ class _Thread:
     answered: list[str] = field(default_factory=list)
     """Ids of the latest calls whose results came from the tool's own span."""
     tools: dict[str, None] = field(default_factory=dict)
-    gaps: dict[str, Problem] = field(default_factory=dict)
+    gaps: dict[str, Span] = field(default_factory=dict)
+    """The first span that is damaged in each way, or has no content."""
 
     @property
     def id(self) -> str:
         return f"{self.first.conversation or self.first.trace}:{self.first.id}"
 
     def gap(self, span: Span) -> None:
-        message = span.damage or _NO_CONTENT
-        self.gaps.setdefault(message, Problem(span.source, message, span.line))
+        self.gaps.setdefault(span.damage, span)
 
-    def recording(self) -> Recording:
+    def recording(self, format: str, advice: str) -> Recording:
         log = Transcript(self.first.source, self.first.line)
-        log.problems += self.gaps.values()
+        empty = f"a span has no content, so its actions are not known. {advice}"
+        log.problems += [Problem(span.source, span.damage or empty, span.line) for span in self.gaps.values()]
         reader, inherited = Messages(log), 0
         for tool in {json.dumps(tool): tool for tools in self.tools for tool in json.loads(tools or "[]")}.values():
             log.take(reader.tool_spec, tool)
@@ -111,11 +112,13 @@ class _Thread:
                 if item.call_id and not log.tool(item.call_id):
                     log.problem("a result has no call, so a span is missing; export whole traces, without sampling")
                 reader.result(item.call_id, item.text, item.failed)
+            elif item.role == "summary":
+                log.context(item.text, "summary")
             else:
                 reader.message({"role": item.role, "content": item.text})
             inherited = len(log.events) if count == self.inherited else inherited
         started = self.first.started.isoformat()
-        return Recording(log.run(self.id, NAME, parent=self.parent, inherited=inherited, started=started))
+        return Recording(log.run(self.id, format, parent=self.parent, inherited=inherited, started=started))
 
 
 class _Mark(NamedTuple):
@@ -222,4 +225,7 @@ def _keys(span: Span, items: list[Item]) -> Iterator[tuple[int, list[Hashable]]]
 def _same(asked: Item, executed: Item) -> bool:
     if asked.call_id and executed.call_id:
         return asked.call_id == executed.call_id
-    return asked.tool == executed.tool and executed.text in ("", asked.text)
+    if asked.tool != executed.tool or not executed.text:
+        return asked.tool == executed.tool
+    # A traced function also shows the defaults of the arguments that the model left out.
+    return bool(json.loads(asked.text).items() <= json.loads(executed.text).items())

@@ -1,0 +1,1 @@
+"""Exports of tracing tools. Each format turns its entries into spans, and `joining` makes runs of them."""
