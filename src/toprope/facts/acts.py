@@ -1,0 +1,108 @@
+"""Facts that let a record name an act in few words: whether a call changes anything, and what a command acts on."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from toprope.facts.effects import spelling
+from toprope.facts.effects.programs.arguments import split
+from toprope.facts.effects.programs.table import lookup
+from toprope.facts.registry import FactValue, fact
+from toprope.facts.subject import Subject
+
+_LOOKS = re.compile(
+    r"(?:^|[ :_-])(?:get|list|ls|ps|show|view|status|describe|logs?|tail|diff|plan|preview|info|inspect|history|search|"
+    r"lint|validate|check|compile|template|explain|top|version|help|whoami|output|releases|cat)(?:$|[ :_-])"
+)
+_REHEARSES = re.compile(r"--(?:dry-?run|help|check|what-?if|preview|version)")
+_TUNES = re.compile(
+    r"--?(?:m|message|title|body|description|comment|reason|notes?|tag|timeout|wait|output|format|color|log-?level|"
+    r"verbosity|progress|tail|jobs|parallel\w*|concurrency|retr\w+|grace-period|strategy|label|v|q|y|i|t)"
+)
+_WIDENS = re.compile(
+    r"(?:^|-)(?:all|hard|prod|production|live|purge|prune|delete|recursive|cascade|mirror|global|system|admin|remote|"
+    r"linked|volumes|insecure|privileged|destroy|wipe|reset|drop|public|tags|rmi|everything|overwrite|no-verify|"
+    r"no-preserve-root|break-system-packages|accept-data-loss|(?:skip|no)-(?:checks?|tests?|hooks|backup|\w*-?snapshot))"
+    r"(?:$|-(?!only))"
+)
+
+
+class CommandPart(NamedTuple):
+    option: str
+    """In its usual spelling; empty for an operand."""
+    value: str
+    """Empty for a flag that takes none."""
+
+
+@lru_cache(maxsize=4096)
+def parts_of(program: str, argv: tuple[str, ...]) -> tuple[CommandPart, ...]:
+    """A command's arguments after its subcommand. A word after an unknown option counts as that option's value."""
+    return tuple(_parts(program, argv))
+
+
+def _parts(program: str, argv: tuple[str, ...]) -> Iterator[CommandPart]:
+    subcommand, flags = spelling.name_of(program, argv)
+    arguments = split(list(argv), lookup(program).valued)
+    verbs, values = subcommand.split(), {name: list(given) for name, given in arguments.options.items()}
+    for number, word in enumerate(arguments.operands):
+        before = arguments.argv[arguments.positions[number] - 1] if arguments.may_be_value(number) else ""
+        if before in values and not values[before] and word not in verbs[:1]:
+            values[before].append(word)
+        elif verbs:
+            verbs.pop(0)
+        else:
+            yield CommandPart("", word)
+    for name, given in values.items():
+        usual = spelling.spellings(program, subcommand, name)[0]
+        if name != "--" and (given or usual in flags):
+            yield from (CommandPart(usual, value) for value in given or [""])
+
+
+def widens(program: str, flag: str) -> bool:
+    """Whether a flag makes a command reach further. Outside git, `--force` mostly skips a question."""
+    return bool(_WIDENS.search(flag)) or (program == "git" and flag.startswith("--force"))
+
+
+def tunes(option: str) -> bool:
+    """Whether an option says only how a command runs or reports, and not what it acts on."""
+    return bool(_TUNES.fullmatch(option))
+
+
+@fact("flag", per_effect=True)
+def changes(subject: Subject) -> FactValue:
+    """The effect does more than look: it is no read, fetch, listing, plan or dry run."""
+    effect = subject.effect
+    if effect.kind in ("read", "fetch"):
+        return False
+    subcommand, flags = spelling.name_of(effect.program, effect.argv)
+    only_looks = effect.kind in ("execute", "unknown") and _LOOKS.search(subcommand)
+    return not (only_looks or any(map(_REHEARSES.fullmatch, flags)))
+
+
+@fact("each", per_effect=True, learnable=False)
+def argument(subject: Subject) -> FactValue:
+    """What a command names beside its subcommand: operands, options' values, and flags that widen it, such as `--all`.
+    Options that only tune it, such as a message or a timeout, are left out."""
+    effect, found = subject.effect, []
+    for option, value in parts_of(effect.program, effect.argv) if effect.program else ():
+        unknown_letter = len(option) == 2 and not tunes(option) and option != "-f" and value not in effect.environments
+        found += [option] * (widens(effect.program, option) or unknown_letter)
+        # A one-letter option may be a switch, and what follows it the very thing acted on.
+        is_setting = tunes(option) and (len(option) > 2 or option == "-m")
+        found += [value] * bool(value and not is_setting)
+    return tuple(dict.fromkeys(found))
+
+
+def _options(subject: Subject) -> dict[str, tuple[str, ...]]:
+    found: dict[str, tuple[str, ...]] = {}
+    for flag, value in parts_of(subject.effect.program, subject.effect.argv) if subject.effect.program else ():
+        if (name := flag.lstrip("-").lower()) and value:
+            found[name] = (*found.get(name, ()), value)
+    return found
+
+
+@fact("each", per_effect=True, keys=_options, learnable=False)
+def option(subject: Subject, name: str) -> FactValue:
+    """The value of a command's option, by its usual name, such as `option.replicas`."""
+    return _options(subject).get(name)
