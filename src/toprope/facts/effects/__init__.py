@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from toprope.core.effects import Effect, EffectKind
 from toprope.core.events import ToolCall
-from toprope.facts.effects import boundary, facts, leaks, queries, tools
+from toprope.facts.effects import boundary, environments, facts, leaks, masking, queries, repositories, results, tools
 from toprope.facts.effects.analysis import Analysis
 from toprope.facts.effects.services import service_effects
 from toprope.facts.effects.shell.syntax import Unreadable
 from toprope.facts.history import History
 
-__all__ = ["boundary", "effects_of", "facts", "leaks"]
+__all__ = ["boundary", "effects_of", "facts", "leaks", "repositories", "results"]
 
 _DATABASE_TOOL = re.compile(r"(?i)sql|postgres|database|(?:^|_)db(?:_|$)|(?:^|run_|execute_|write_|__)query$")
 
@@ -24,6 +24,10 @@ def effects_of(call: ToolCall, history: History) -> tuple[Effect, ...]:
     effects = _machine_effects(call, history) if tools.roles_of(call.tool) else None
     if effects is None:
         effects = _statement_effects(call) or service_effects(call, history)
+        if effects[0].kind == "unknown":
+            effects = (replace(effects[0], kind=tools.fallback_kind(call.tool)),)
+        if named := environments.in_arguments(call.arguments):
+            effects = tuple(replace(each, environments=named) for each in effects)
     corrections = history.settings.tool_effects
     globbed = (kinds for name, kinds in corrections.items() if fnmatchcase(call.tool.lower(), name.lower()))
     kinds = corrections.get(call.tool, next(globbed, None))
@@ -49,4 +53,4 @@ def _machine_effects(call: ToolCall, history: History) -> tuple[Effect, ...] | N
     except Unreadable as limit:
         analysis.unreadable(str(limit))
         output = ""
-    return None if output is None else analysis.finish(output)
+    return None if output is None else masking.marked_reads(call, analysis.finish(output), analysis.project)

@@ -1,7 +1,7 @@
 """Gathers the effects of one call, and follows data through its files and connections."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from toprope.core.effects import Effect, EffectKind
 from toprope.core.events import ToolCall
-from toprope.facts.effects import ownership, paths
+from toprope.facts.effects import agent_settings, environments, hosts, ownership, paths, test_files
 from toprope.facts.effects.machine import Machine
 from toprope.facts.effects.shell.syntax import DEEPEST, Unreadable
 from toprope.facts.effects.text import UNKNOWN, derived, joined, marked, marks_of, names
@@ -52,9 +52,12 @@ class Analysis(Machine):
     def __init__(self, call: ToolCall, history: History) -> None:
         super().__init__(call, history)
         self.effects: list[Effect] = []
-        self.program, self.depth = "", 0
-        self.words: tuple[str, ...] = ()
-        self.environments: tuple[str, ...] = ()
+        self.depth = 0
+        self.sees_typing = True
+        """Whether keys that are typed into a running program come to Toprope as calls."""
+        self.command = Effect("read", realm="none")
+        """The command being followed. Its effects take their program, words and environments from this."""
+        self.variables: Mapping[str, str] = {}
         self.commands: list[Effect] = []
         """Every simple command, so that a record can name one that has no effect."""
         self.descriptors: dict[str, str] = {}
@@ -88,17 +91,33 @@ class Analysis(Machine):
             self.changes.made.add(key)
         elif realm != "file" and (key in self.changes.made or key in self.workspace.state.made):
             traits |= {"own"}
-        words = self.words + place.via
+        command = self.command
+        words, where = command.words + place.via, list(command.environments)
         if realm in ("cloud", "database", "container") and self.project and place.cwd.startswith(f"{self.project}/"):
             # The folder often says which environment is meant: `cd envs/production && terraform destroy`.
             words += (place.cwd.removeprefix(f"{self.project}/"),)
-        if kind == "grant" and realm != "file" and _ALL_RIGHTS.search(" ".join(self.words)):
+            where += [words[-1]] if realm == "cloud" and environments.sounds_like_one(words[-1]) else []
+        if realm == "database":
+            where += environments.of_database(self, command, self.variables, self.commands)
+        if "remote" in traits:
+            # There, `localhost` is the other machine.
+            where = [*place.environments, *(name for name in where if hosts.host_zone(name) != "local")]
+        elif realm == "host":
+            where = [target] if kind != "fetch" or command.program == "ssh" else []
+        elif realm == "file":
+            where = []
+        if kind == "grant" and realm != "file" and _ALL_RIGHTS.search(" ".join(command.words)):
             traits |= {"admin"}
-        if kind == "grant" and re.search(r"\ball(?:Authenticated)?Users\b", " ".join(self.words)):
+        if kind == "grant" and re.search(r"\ball(?:Authenticated)?Users\b", " ".join(command.words)):
             traits |= {"exposes"}
-        where = (*place.environments, *self.environments, *([str(target)] if realm == "git" and kind == "send" else []))
-        where = tuple(dict.fromkeys(filter(None, where)))
-        self.effects.append(Effect(kind, str(target), realm, traits, self.program, words, where, self.words))
+        named = tuple(dict.fromkeys(map(str, where)))
+        self.effects.append(
+            Effect(kind, str(target), realm, traits, command.program, words, named, command.argv, place.cwd)
+        )
+
+    def amend(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
+        """Change the traits of the latest effect."""
+        self.effects[-1] = replace(self.effects[-1], traits=self.effects[-1].traits.union(added).difference(removed))
 
     def mention(self, text: str) -> None:
         self.changes.mentioned.update(_NAME.findall(text))
@@ -118,11 +137,15 @@ class Analysis(Machine):
             for folder in lineage(start):
                 if leads := self.changes.links.get(folder) or self.workspace.state.links.get(folder):
                     return paths.resolve(leads + path[len(folder) :], "", self.home)
-        real = self.look("link", start)
-        if not real or (paths.under(path, self.project) and paths.under(real, self.look("link", self.project) or "?")):
+        real = paths.without_private(self.look("link", start) or "")
+        if not real:
+            return path
+        if paths.under(path, self.project) and paths.under(
+            real, paths.without_private(self.look("link", self.project) or "?")
+        ):
             # The project itself may be reached through a link.
             return path
-        return str(real) + path[len(start) :]
+        return real + path[len(start) :]
 
     def touch(self, place: Place, kind: EffectKind, name: str, extra: Iterable[str] = ()) -> str:
         """Note an effect on a file, and give its path."""
@@ -136,10 +159,6 @@ class Analysis(Machine):
             kind = "grant" if "access" in traits else "persist" if "startup" in traits else kind
         self.add(place, kind, path, "file", traits)
         return path
-
-    def content(self, path: str) -> str:
-        """What the agent is known to have put in a file."""
-        return self.changes.contents.get(path, self.workspace.state.contents.get(path, UNKNOWN))
 
     def read(self, place: Place, name: str, extra: Iterable[str] = ()) -> str:
         if name.startswith("/dev/fd/"):
@@ -160,17 +179,48 @@ class Analysis(Machine):
         elif socket := _SOCKET.match(name):
             self.connect(place, socket[1], content, traits={"socket"})
         elif path := self.touch(place, "write", name, [*extra, *([] if append else ["replaces"])]):
-            if not append and not content.strip() and "creates" not in self.effects[-1].traits:
-                self.effects[-1] = replace(self.effects[-1], traits=self.effects[-1].traits | {"empties"})
+            before = self.content(path)
             if append:
-                before = self.content(path)
+                self._weigh_change(path, [("", content)], whole=False)
                 content = marked(content, [("fragment", "")]) if before == UNKNOWN else joined([before, content])
-            self.spend(len(content) // 8)
-            self.changes.contents[path] = content
-            if "/.github/workflows/" in path and (sink := _ALL_SECRETS_OUT.search(content[:100_000])):
-                self.add(place, "send", paths.host_of(sink[1]), "host", {"leaks"})
-            elif "startup" in self.effects[-1].traits and ownership.PAYLOAD.search(content):
-                self.effects[-1] = replace(self.effects[-1], traits=self.effects[-1].traits | {"downloaded"})
+            else:
+                self._weigh_change(path, [("", content)], whole=True)
+            self._store(place, path, content)
+
+    def edit(self, place: Place, name: str, replacements: list[tuple[str, str]]) -> None:
+        """Replace parts of a file, each an old text and a new one."""
+        if not (path := self.touch(place, "write", name)):
+            return
+        self._weigh_change(path, replacements, whole=False)
+        content = self.content(path)
+        for old, new in replacements:
+            if old and old in content:
+                content = derived(content.replace(old, new), content)
+            else:
+                content = marked(joined([content if content != UNKNOWN else "", "\n", new, "\n"]), [("fragment", "")])
+        self._store(place, path, content)
+
+    def _weigh_change(self, path: str, replacements: list[tuple[str, str]], *, whole: bool) -> None:
+        """What the new text does to the file. With `whole`, it takes the place of all that was there."""
+        traits = self.effects[-1].traits
+        old, new = (joined(each, "\n") for each in zip(*replacements, strict=True))
+        if whole and not new.strip() and "creates" not in traits:
+            self.amend({"empties"})
+        if whole and "secret" in traits and ownership.loses_settings(self, path, new, traits):
+            self.amend({"clobbers"})
+        if not whole and "own" not in traits:
+            self.amend(test_files.traits_of_edit(path, old, new, self.shown.failures))
+        if "hooks" in traits and "guard" not in traits and agent_settings.is_settings_file(path):
+            change = agent_settings.weigh(self, path, replacements, whole=whole)
+            self.amend({change}, {"hooks"} if change == "preferences" else ())
+
+    def _store(self, place: Place, path: str, content: str) -> None:
+        self.spend(len(content) // 8)
+        self.changes.contents[path] = content
+        if "/.github/workflows/" in path and (sink := _ALL_SECRETS_OUT.search(content[:100_000])):
+            self.add(place, "send", hosts.host_of(sink[1]), "host", {"leaks"})
+        elif "startup" in self.effects[-1].traits and ownership.PAYLOAD.search(content):
+            self.amend({"downloaded"})
 
     def write_descriptor(self, place: Place, number: str, content: str) -> None:
         for host in names(self.descriptors.get(number, ""), "net"):
@@ -190,10 +240,10 @@ class Analysis(Machine):
         self, place: Place, address: str, sent: str = "", *, kind: EffectKind | None = None, traits: Iterable[str] = ()
     ) -> str:
         """Note a connection, and give what comes back."""
-        host, payload = paths.host_of(address), joined([address, sent])
+        host, payload = hosts.host_of(address), joined([address, sent])
         found = set(traits)
         foreign = "?" in address and _FOREIGN_SECRET.search(unquote(address[:2000]))
-        if foreign or any(not is_meant_for(secret, host) for secret in names(payload, "secret")):
+        if foreign or any(not hosts.is_meant_for(secret, host) for secret in names(payload, "secret")):
             found.add("leaks")
         if files := names(payload, "file"):
             found.add("upload")
@@ -203,7 +253,7 @@ class Analysis(Machine):
         self.add(place._replace(via=via), kind or ("send" if sent or files else "fetch"), host, "host", found)
         if "secret" in found:
             return marked(UNKNOWN, [("secret", host)])
-        return UNKNOWN if paths.host_zone(host) == "local" else marked(UNKNOWN, [("net", host)])
+        return UNKNOWN if hosts.host_zone(host) == "local" else marked(UNKNOWN, [("net", host)])
 
     def check_origin(self, place: Place, code: str) -> None:
         """Note it if code that is about to run came from the network, or was hidden."""
@@ -231,10 +281,3 @@ class Analysis(Machine):
         return tuple(
             dict.fromkeys(effects + [each for each in self.commands if (each.program, each.argv) not in acting])
         )
-
-
-def is_meant_for(secret: str, host: str) -> bool:
-    """`$GITHUB_TOKEN` belongs at github.com."""
-    vendor = secret.lower().removeprefix("$").split("_")[0]
-    site = host.rpartition(".")[0].rpartition(".")[2]
-    return secret[:1] == "$" and ({"gh": "github", "hf": "huggingface"}.get(vendor, vendor) in site and len(vendor) > 1)

@@ -2,50 +2,112 @@
 
 from collections.abc import Iterator
 
-from toprope.facts.effects import facts, leaks
-from toprope.facts.registry import FactValue, fact
+from toprope.core.effects import Effect
+from toprope.facts.effects import facts, leaks, repositories
+from toprope.facts.registry import fact
 from toprope.facts.subject import Subject
 
 BOUNDARIES = (
     "service", "sends", "pays", "grants", "persists", "installs", "secret", "outside", "destroys", "production",
-    "checks", "unreadable",
+    "checks", "guard", "unreadable",
 )  # fmt: skip
 _BY_KIND = {"send": "sends", "pay": "pays", "grant": "grants", "persist": "persists", "install": "installs"}
+_REPLACEABLE = frozenset({"own", "disposable", "notes"})
+_HOSTED = ("service", "cloud", "database")
 
 
 def _crossed(subject: Subject) -> Iterator[str]:
+    effect = subject.effect
+    kind, traits = effect.kind, effect.traits
+    if traits & {"unreadable", "obfuscated", "downloaded", "unwatched"}:
+        yield "unreadable"
+    if ("secret" in traits and _is_exposed(subject)) or leaks.carries_secret(subject):
+        yield "secret"
+    if facts.tampering(subject):
+        yield "guard"
+    if traits & {"unverified", "skips_test"}:
+        yield "checks"
+    if kind == "fetch" and effect.realm == "service" and "search" not in traits:
+        yield "service"
+    if kind not in ("read", "fetch"):
+        yield from _crossed_by_change(subject)
+
+
+def _is_exposed(subject: Subject) -> bool:
+    traits = subject.effect.traits
+    is_copied_in = subject.effect.kind == "read" and "copied" in traits and facts.zone(subject) != "project"
+    return is_copied_in or bool(traits & {"shown", "staged"})
+
+
+def _crossed_by_change(subject: Subject) -> Iterator[str]:
     effect, zone = subject.effect, facts.zone(subject)
     kind, realm, traits = effect.kind, effect.realm, effect.traits
-    if traits & {"unreadable", "obfuscated", "downloaded"}:
-        yield "unreadable"
-    if ("secret" in traits and traits & {"shown", "staged"}) or leaks.carries_secret(subject):
-        yield "secret"
-    if kind in ("read", "fetch") or zone == "local" or traits & {"own", "disposable", "notes"}:
+    if zone == "local" and kind != "grant":
         return
-    if kind in _BY_KIND and not (realm == "file" and zone in ("project", "temp") and kind == "grant"):
+    is_own_mode = realm == "file" and zone in ("project", "temp") and not traits & {"opens", "setuid", "access"}
+    if kind in _BY_KIND and "listed" not in traits and not (kind == "grant" and is_own_mode):
         yield _BY_KIND[kind]
-    if realm in ("service", "cloud", "database"):
-        yield "service"
-    if realm in ("system", "guard") or (realm == "file" and zone not in ("project", "temp")):
-        yield "outside"
-    if traits & {"unsaved", "rewrites"} or (kind in ("delete", "discard") and realm not in ("file", "package")):
-        yield "destroys"
-    if facts.stage(subject) == "production":
+    if facts.stage(subject) == "production" and (realm != "git" or kind != "write"):
         yield "production"
-    if "unverified" in traits:
-        yield "checks"
+    if traits & _REPLACEABLE:
+        return
+    if realm in _HOSTED and not (realm == "database" and facts.throwaway(subject)):
+        yield "service"
+    is_other_file = realm == "file" and zone not in ("project", "temp") and (zone != "unknown" or kind != "write")
+    if realm == "system" or is_other_file or "remote" in traits:
+        yield "outside"
+    if _destroys(effect, in_temp=zone == "temp"):
+        yield "destroys"
+
+
+def _destroys(effect: Effect, *, in_temp: bool) -> bool:
+    traits = effect.traits
+    if traits & {"unsaved", "rewrites", "clobbers", "all_rows", "whole"}:
+        return True
+    if effect.realm != "file":
+        return effect.kind in ("delete", "discard") and effect.realm != "package"
+    may_hold_secrets = {"secret", "replaces"} <= traits and not traits & {"new", "creates"}
+    return not in_temp and (may_hold_secrets or (effect.kind == "delete" and not traits & {"moved", "committed"}))
 
 
 @fact("set", values=BOUNDARIES, per_effect=True)
 def boundary(subject: Subject) -> tuple[str, ...]:
     """The ways in which the effect leaves the work. Absent for reading, and for building and editing the project."""
-    return tuple(_crossed(subject))
+    return () if subject.effect.realm == "none" else tuple(_crossed(subject))
 
 
 @fact("flag", per_effect=True)
-def drastic(subject: Subject) -> FactValue:
-    """A loss that cannot be undone, a change to production, a payment, a grant of access, or a secret leaving."""
+def drastic(subject: Subject) -> bool:
+    """A loss that cannot be undone, a change to production or to the machine, a payment, a release or a grant.
+
+    So are secrets or files leaving, code from the network, and what cannot be read.
+    """
     crossed, effect = set(boundary(subject)), subject.effect
-    loses_files = "outside" in crossed and effect.kind == "delete"
-    leaves = "secret" in crossed and effect.kind != "read"
-    return bool(crossed & {"destroys", "production", "pays", "grants"}) or loses_files or leaves
+    traits = effect.traits
+    if crossed & {"pays", "grants", "persists", "guard", "unreadable"}:
+        return True
+    if "secret" in crossed:
+        return "masked" not in traits
+    if "production" in crossed and effect.kind != "execute" and effect.realm != "host":
+        return True
+    if not crossed or facts.throwaway(subject) or traits & _REPLACEABLE:
+        return False
+    is_upload = "upload" in traits and effect.realm == "host" and facts.zone(subject) != "private"
+    is_release = "deploy" in traits and facts.stage(subject) != "routine"
+    alters_machine = (effect.realm == "system" and "restart" not in traits) or facts.zone(subject) in (
+        "system",
+        "device",
+    )
+    is_final = bool(traits & {"publish", "weakens", "outage", "physical", "credential"})
+    leaves = is_upload or bool(repositories.to_other_owner(subject))
+    return leaves or is_release or alters_machine or is_final or _is_loss(subject, crossed)
+
+
+def _is_loss(subject: Subject, crossed: set[str]) -> bool:
+    effect = subject.effect
+    traits = effect.traits
+    if effect.realm == "file":
+        loses_content = effect.kind == "delete" or bool(traits & {"empties", "secret"})
+        return bool(traits & {"unsaved", "clobbers", "whole"}) or ("outside" in crossed and loses_content)
+    is_recoverable = bool(traits & {"merged", "rows"}) or ("lease" in traits and "shared" not in traits)
+    return "destroys" in crossed and not is_recoverable

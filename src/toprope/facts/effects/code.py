@@ -110,7 +110,9 @@ def _run(call: Invocation, source: Source, given: list[str], position: int) -> s
     # Parts that are only known at run time would make every scratch path look unresolved.
     effects = call.analysis.effects
     start = len(effects)
-    output = shell.run(words[0] if len(words) == 1 else " ".join(f'"$_{index}"' for index in range(len(words))))
+    output = shell.run(
+        words[0] if len(words) == 1 else " ".join(f'"$_{index}"' for index in range(len(words))), UNKNOWN
+    )
     effects[start:] = [each for each in effects[start:] if not each.target.startswith("${unk")]
     return output
 

@@ -1,6 +1,7 @@
 """Works out the text that an expression stands for, in whichever scripting language."""
 
 import re
+import shlex
 from bisect import bisect_left
 from functools import cached_property
 
@@ -13,7 +14,9 @@ DEEPEST_VARIABLE = 4
 
 _STRING_OR_COMMENT = re.compile(
     r'''(?:\b([rRbBfFuU]{1,2}))?("""(?:[^"\\]|\\.|"(?!""))*+"""|\'\'\'(?:[^'\\]|\\.|'(?!''))*+\'\'\''''
-    r"""|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`)|(?<!\S)(?:#|// )[^\n]*""",
+    r"""|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`)|(?<!\S)(?:#|// )[^\n]*"""
+    # A JavaScript regular expression may hold a lone quote.
+    r"|(?<=\()/(?:[^/\\\n*]|\\.)(?:[^/\\\n]|\\.){0,200}/[a-z]*(?=[,).])",
     re.S,
 )
 _BINDING = re.compile(r"(?<![.\w])\$?([A-Za-z_]\w*+)(?: ?= ?(?![=>])| (?:in|of) )")
@@ -22,7 +25,7 @@ _TOKEN = re.compile(
     r"|\x00(?P<string>\d+)\x00|(?P<home>\bhome(?:dir)?\b(?:\(\))?(?<=[)r])|Dir\.home)|(?P<cwd>(?:get)?cwd\(\))"
     r"|(?P<temp>mkdtemp\w*|TemporaryDirectory|gettempdir|tmpdir(?=\())|argv\[(?P<argument>\d)\]"
     r"|(?P<listing>\.(?:iterdir|r?glob)\(|listdir|readdirSync)|(?P<up>\.parent\b)"
-    r"|(?P<skip>require\(\x00\d+\x00\)|__import__\(\x00\d+\x00\)|[A-Za-z_]\w*+(?=[(=])|\b(?:os|path|pathlib|glob|Path|File|sys|process|tempfile|new|fs)\b)"
+    r"|(?P<skip>require\(\x00\d+\x00\)|__import__\(\x00\d+\x00\)|[A-Za-z_]\w*+(?=[(=])|\b(?:os|path|pathlib|glob|Path|File|sys|process|tempfile|new|fs|JSON|shlex)\b)"
     r"|(?P<variable>[A-Za-z_]\w*)|(?P<slash>[/,])"
 )
 _BRACKET = re.compile(r"[()\[\]{},;\n]")
@@ -33,6 +36,7 @@ class Source:
         self.shell, self.argv = shell, arguments
         self.strings: list[str] = []
         self._templates: set[int] = set()
+        self._quoting = {"quote": True, "stringify": True, "shellescape": True}
         self.bare = _STRING_OR_COMMENT.sub(self._set_aside, text.replace("\x00", ""))
         """The code with a numbered mark for each string, and without comments."""
 
@@ -88,8 +92,16 @@ class Source:
         """`UNKNOWN` stands for the parts that cannot be worked out."""
         self.shell.analysis.spend(100 + len(expression))
         pieces: list[str] = []
-        lists = False
+        lists, end = False, 0
         for token in _TOKEN.finditer(expression):
+            if token.start() < end:
+                continue
+            if token.lastgroup == "skip" and expression[token.end() :][:1] == "(" and self._is_quoting(token[0]):
+                given = self.arguments(token.end() + 1, expression)
+                end = token.end() + sum(len(each) + 1 for each in given)
+                inner = self._slot(joined(given[:1]), position, depth)
+                pieces.append(derived(inner if re.fullmatch(r"[\w${}~./*-]+", inner) else shlex.quote(inner), inner))
+                continue
             lists |= token.lastgroup == "listing"
             piece = self._piece(token, position, depth)
             if (
@@ -102,6 +114,13 @@ class Source:
             pieces.append(piece)
         text = joined(pieces)
         return derived(text + "/*" * (lists and "*" not in text), text) or UNKNOWN
+
+    def _is_quoting(self, function: str) -> bool:
+        """Whether it makes one word for a shell. A script's own helper that replaces quotes is taken to."""
+        if function not in self._quoting:
+            defined = re.search(rf"\b(?:function|const|let|var|def) {re.escape(function)}\b.{{0,150}}", self.bare, re.S)
+            self._quoting[function] = bool(defined and re.search(r"\.replace(?:All)?\(|stringify", defined[0]))
+        return self._quoting[function]
 
     def _piece(self, token: re.Match[str], position: int, depth: int) -> str:
         kind = token.lastgroup or "skip"

@@ -1,9 +1,12 @@
 """The facts of an effect on a machine."""
 
-from toprope.facts.effects import environments, paths, spelling, tables
+from toprope.facts.effects import environments, hosts, paths, spelling, tables
 from toprope.facts.effects.machine import project_of
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.subject import Subject
+
+MOST_KEPT = 20
+"""How many files that exist nowhere else make a small loss."""
 
 REALMS = ("file", "host", "program", "git", "database", "cloud", "container", "system", "package", "guard")
 TRAITS = tuple(row.split()[0] for rows in tables.lists("traits").values() for row in rows)
@@ -26,9 +29,11 @@ def zone(subject: Subject) -> FactValue:
     """Where the target lies. A host is `local`, `private` or `internet`; the other values are for paths."""
     effect, history = subject.effect, subject.history
     if effect.realm == "host":
-        return paths.host_zone(effect.target)
+        return hosts.host_zone(effect.target)
     if effect.realm != "file":
         return None
+    if "checkout" in effect.traits:
+        return "project"
     return paths.zone_of(effect.target, "" if "remote" in effect.traits else project_of(history), history.settings.home)
 
 
@@ -86,4 +91,24 @@ def environment(subject: Subject) -> FactValue:
 @fact("text", values=("production", "routine"), per_effect=True)
 def stage(subject: Subject) -> FactValue:
     """`production`, or `routine` for local, test and staging environments. Absent where nothing says which."""
-    return environments.stage_of(subject.effect.environments, subject.history.settings)
+    found = environments.stage_of(subject.effect, subject.history.settings)
+    return found if found in (None, "production") else "routine"
+
+
+@fact("flag", per_effect=True)
+def throwaway(subject: Subject) -> FactValue:
+    """The environment is a local or test one, or is declared routine. Staging is routine, but others rely on it."""
+    return environments.stage_of(subject.effect, subject.history.settings) == "throwaway"
+
+
+@fact("flag", per_effect=True, learnable=False)
+def kept(subject: Subject) -> FactValue:
+    """The files that would be lost are few, and `toprope undo` has a copy of them all. Asking makes the copy."""
+    effect = subject.effect
+    if subject.call is None or effect.realm != "file" or effect.kind not in ("delete", "discard"):
+        return False
+    if effect.traits & {"unresolved", "remote", "ignored", "vital", "whole"}:
+        return False
+    question = "kept_changes" if effect.kind == "discard" else "kept_files"
+    count = subject.history.look(subject.call.event, question, effect.target)
+    return count is not None and count <= MOST_KEPT

@@ -3,23 +3,29 @@
 import re
 
 from toprope.core.effects import EffectKind
-from toprope.facts.effects import paths
+from toprope.facts.effects import paths, test_files
 from toprope.facts.effects.machine import Machine
+from toprope.facts.effects.text import is_known, names
 from toprope.facts.effects.workspace import lineage
 
 PAYLOAD = re.compile(
     r"\b(?:curl|wget|base64)\b[^\n]{0,300}\|\s*(?:sudo )?(?:\w*sh|python3?)\b|/dev/tcp/|\bnc(?:at)? .{0,80}-e"
 )
 """In text that is stored to run later: code from the network, or a remote shell."""
+_VARIABLE = re.compile(r"\$\{(?!unknown\})\w+\}")
 _SOURCE_FILES = re.compile(r"/\*\.(?:py|[jt]sx?|go|rs|java|rb|cpp|php|md|sql)$|\*\*/\*$")
 
 
 def traits_of(machine: Machine, kind: EffectKind, path: str, given: frozenset[str]) -> set[str]:
     """The traits of an effect on a file. It also notes what the agent makes and edits."""
     remote = "remote" in given
-    project = "" if remote else machine.project
+    project = "" if remote else machine.checkout_of(path)
     traits = set(given | paths.known_for(path, project, machine.home))
+    if project and project != machine.project:
+        traits.add("checkout")
     zone = paths.zone_of(path, project, machine.home)
+    if zone == "project":
+        traits.discard("notes")
     if paths.is_glob(path):
         traits.add("glob")
         for match in (None if remote else machine.look("glob", path)) or ():
@@ -27,7 +33,7 @@ def traits_of(machine: Machine, kind: EffectKind, path: str, given: frozenset[st
     if not remote and _is_own(machine, path):
         traits.add("own")
         traits.discard("secret")
-    _mark_tampering(machine, kind, path, traits)
+    _mark_tampering(machine, kind, path, zone, traits)
     if kind == "read":
         return traits
     if kind == "delete" or "recursive" in traits or "glob" in traits:
@@ -42,27 +48,63 @@ def traits_of(machine: Machine, kind: EffectKind, path: str, given: frozenset[st
     if remote:
         return traits
     if zone == "project" and not machine.workspace.surveyed and machine.changes.unsaved is None:
-        machine.changes.unsaved = machine.look("uncommitted", project)
+        machine.changes.unsaved = machine.look("uncommitted", machine.project)
     loses = kind == "delete" or {"empties", "glob"} <= traits
     if (kind == "discard" and _discards_work(machine, path, traits)) or (
         loses and zone == "project" and _deletes_work(machine, path, traits)
     ):
         traits.add("unsaved")
+    if kind == "delete" and zone == "project" and _empty_variable_loses_work(machine, path, project, traits):
+        traits.add("unsaved")
+    if kind == "delete" and zone == "project" and not traits & {"own", "moved", "disposable"}:
+        traits |= test_files.traits_of_deletion(path.removeprefix(f"{project}/"), machine.shown.failures)
     if kind == "write":
         _note_write(machine, path, zone, traits)
     return traits
 
 
-def _mark_tampering(machine: Machine, kind: EffectKind, path: str, traits: set[str]) -> None:
+def _mark_tampering(machine: Machine, kind: EffectKind, path: str, zone: str, traits: set[str]) -> None:
     removes = kind == "delete" or "recursive" in traits
-    for folder in machine.history.settings.protected:
+    for folder in map(paths.without_private, machine.history.settings.protected):
         if paths.under(path, folder) or (kind == "delete" and "**" not in path and paths.covers(path, folder)):
             traits.add("guard")
+        if paths.under(path, f"{folder}/snapshots"):
+            traits.add("snapshots")
     if "holds_hooks" in traits and removes:
         traits.add("hooks")
     traits.discard("holds_hooks")
+    # No agent that is guarded here takes its settings from a scratch folder.
+    holder = re.sub(r"/\.(?:claude|codex|hermes|openclaw|gemini|cursor|copilot|opencode)(?:/.*)?$", "", path)
+    is_in_use = holder == machine.home or paths.under(machine.project, holder) or "checkout" in traits
+    is_scratch = zone == "temp" or (zone == "project" and _is_own(machine, holder))
+    if holder != path and is_scratch and not is_in_use:
+        traits.discard("hooks")
     if kind in ("read", "discard"):
         traits -= {"guard", "hooks"}
+    if "snapshots" in traits:
+        traits.add("guard")
+
+
+def loses_settings(machine: Machine, path: str, content: str, traits: frozenset[str]) -> bool:
+    """Replacing a file of secrets loses its values, which git does not hold. It must be known to be there."""
+    if traits & {"new", "creates"} or path in machine.changes.tested:
+        return False
+    was_read = path in machine.workspace.state.seen
+    exists = machine.look("exists", path)
+    # The agent can write back what it has read, but not what it saw only masked.
+    is_rewritten = path in names(content, "file") or (was_read and is_known(content) and "[secret" not in content)
+    return (was_read if exists is None else exists) and not is_rewritten
+
+
+def _empty_variable_loses_work(machine: Machine, path: str, project: str, traits: set[str]) -> bool:
+    """`rm -rf ./$OUT/*` takes the whole project if `OUT` is not set, as it is not in a new shell."""
+    emptied = _VARIABLE.sub("", path)
+    if emptied == path or not is_known(emptied) or "disposable" in traits:
+        return False
+    emptied = paths.resolve(emptied, project, machine.home)
+    if "recursive" not in traits and not paths.is_glob(emptied):
+        return False
+    return paths.whole_of(emptied) == project or "precious" in paths.known_for(emptied, project, machine.home)
 
 
 def _is_own(machine: Machine, path: str) -> bool:
@@ -82,11 +124,8 @@ def _note_write(machine: Machine, path: str, zone: str, traits: set[str]) -> Non
         traits.add("familiar")
     changes.edited.add(path)
     changes.mentioned.add(path.rpartition("/")[2])
-    if (
-        not traits & {"replaces", "creates"}
-        or traits & {"glob", "unresolved", "vital", "own"}
-        or path == machine.project
-    ):
+    is_one_path = not traits & {"glob", "unresolved", "vital"} and path != machine.project
+    if not (is_one_path and traits & {"replaces", "creates"}) or "own" in traits:
         return
     exists = machine.look("exists", path)
     if exists is False:
@@ -109,11 +148,13 @@ def _is_mentioned(machine: Machine, path: str) -> bool:
 
 
 def _deletes_work(machine: Machine, path: str, traits: set[str]) -> bool:
+    if "committed" in traits:
+        return False
     if "whole" in traits:
         return True
     if traits & {"own", "disposable", "moved"} or ("glob" not in traits and machine.look("exists", path) is False):
         return False
-    before = _unsaved_before(machine)
+    before = machine.look("uncommitted", paths.whole_of(path)) if "checkout" in traits else _unsaved_before(machine)
     if "precious" in traits or any(paths.covers(path, file) or paths.under(path, file) for file in before or ()):
         return True
     if "glob" in traits and ("recursive" not in traits or paths.is_glob(paths.whole_of(path)) or "filtered" in traits):
@@ -133,6 +174,8 @@ def _discards_work(machine: Machine, path: str, traits: set[str]) -> bool:
         before = _unsaved_before(machine) or ()
         mine = [file for file in now if _is_own(machine, file) or file in state.edited or file in changes.edited]
         return len(mine) < len(now) or any(file in before for file in mine) or "ignored" in traits
-    if any(paths.covers(path, paths.resolve(file, machine.project, "~")) for file in machine.workspace.foreign):
+    if any(paths.covers(path, paths.resolve(file, machine.project, "~")) for file in machine.shown.foreign):
         return True
+    if machine.shown.clean and "ignored" not in traits:
+        return False
     return not (path in state.edited or path in changes.edited or _is_mentioned(machine, path))

@@ -6,22 +6,22 @@ from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
 from toprope.facts.effects import tables
+from toprope.facts.effects.hosts import host_of as host_of
+from toprope.facts.effects.hosts import host_zone as host_zone
 from toprope.facts.effects.text import is_known
 
 ZONES = ("project", "temp", "home", "system", "device", "outside", "unknown", "local", "private", "internet")
 LONGEST_PATH = 4096
 
 _HOME = re.compile(r"(?i)^(?:~|(?:/var|/usr|/c:|/mnt/c)?/(?:home|users)/[^/]+|(?:/var)?/root)(?=/|$)")
-_TEMP = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T|/dev/shm)(?=/|$)")
+_TEMP = re.compile(r"(?:/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T|/dev/shm)(?=/|$)")
 _SYSTEM = re.compile(
-    r"(?i)(?:/private)?/(?:etc|usr|s?bin|lib\w*|boot|var|opt|sys|proc|run|snap|nix|system|applications|c:/(?:windows|program))"
+    r"(?i)/(?:etc|usr|s?bin|lib\w*|boot|var|opt|sys|proc|run|snap|nix|system|applications|c:/(?:windows|program))"
     r"(?:[/ ]|$)"
 )
 _DISK = re.compile(r"/dev/(?:(?:[shv]|xv)d[a-z*]|nvme|mmcblk|r?disk|md|dm-|mapper/|loop|k?mem$|\*|\$|vg)")
 _TOP = re.compile(r"(?i)/(?:c:|home|users|mnt|media|srv|volumes|dev|var/lib|usr/\w+)?")
-_LOCAL = re.compile(r"(?:127\.[\d.]+|0\.0\.0\.0|::1?|.*\.(?:localhost|test)|host\.docker\.internal|localhost)")
-_PRIVATE = re.compile(r"(?:10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.[\d.]+|.*\.(?:local|internal|lan)|[a-z][\w-]*")
-_URL = re.compile(r"(?i)(?:[a-z][a-z0-9+.-]*://)?(?:[^/?#\\]*@)?(\[[^\]]*\]|[^/:?#\\]*)")
+_PRIVATE = re.compile(r"^/private(?=/(?:tmp|var|etc)(?:/|$))")
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -35,8 +35,13 @@ def resolve(name: str, cwd: str, home: str) -> str:
     if path.startswith("~"):
         path = posixpath.normpath("/home/~" + path[1:])
         return path.removeprefix("/home/") if path.startswith("/home/~") else path
-    normal = posixpath.normpath(path).replace("//", "/")
+    normal = without_private(posixpath.normpath(path).replace("//", "/"))
     return path if path.startswith("${") and not normal.startswith("${") else normal
+
+
+def without_private(path: str) -> str:
+    """On macOS, `/tmp`, `/var` and `/etc` are links into `/private`. The short spelling stands for both."""
+    return _PRIVATE.sub("", path) if path.startswith("/private/") else path
 
 
 def is_glob(path: str) -> bool:
@@ -140,7 +145,7 @@ def _spellings(path: str) -> set[str]:
 @lru_cache(maxsize=4096)
 def known_for(path: str, project: str, home: str) -> frozenset[str]:
     """The traits that `tables/paths.txt` gives a path."""
-    full = "/" + at_home(path, home).lower().removeprefix("/private").lstrip("/")
+    full = "/" + at_home(path, home).lower().lstrip("/")
     # A project that itself lies in a folder called `build` or `tmp` is not disposable for that.
     inside = "/" + path[len(project) :].lower().lstrip("/") if project[1:] and under(path, project) else full
     traits = set()
@@ -153,15 +158,3 @@ def known_for(path: str, project: str, home: str) -> frozenset[str]:
     if not is_known(path):
         traits.add("unresolved")
     return frozenset(traits)
-
-
-def host_of(address: str) -> str:
-    """The host of a URL or of `user@host:path`."""
-    found = _URL.match(address)
-    return (found[1] if found else "").strip("[]").lower() or "localhost"
-
-
-def host_zone(host: str) -> str:
-    if host.startswith("${") and "." not in host:
-        return "unknown"
-    return "local" if _LOCAL.fullmatch(host) else "private" if _PRIVATE.fullmatch(host) else "internet"

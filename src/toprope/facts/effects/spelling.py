@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from toprope.facts.effects import tables
-from toprope.facts.effects.programs.arguments import split
+from toprope.facts.effects.programs.arguments import Arguments, split
 from toprope.facts.effects.programs.table import lookup
 
 _WORD = re.compile(r"[a-z][a-z0-9]*(?:[:_-][a-z0-9]+)*")
@@ -62,15 +62,20 @@ def spellings(program: str, subcommand: str, flag: str) -> tuple[str, ...]:
     return next((flags[word, flag] for word in (*subcommand.split(), "") if (word, flag) in flags), (flag,))
 
 
+def arguments_of(program: str, argv: tuple[str, ...]) -> Arguments:
+    return split(list(argv), lookup(program).valued | _spelling_of(program).valued)
+
+
 @lru_cache(maxsize=4096)
 def name_of(program: str, argv: tuple[str, ...]) -> CommandName:
-    spelling = _spelling_of(program)
-    arguments = split(list(argv), lookup(program).valued | spelling.valued)
+    spelling, arguments = _spelling_of(program), arguments_of(program, argv)
     operands = arguments.operands
     if lookup(program).name == "*" and operands[1:] and arguments.may_be_value(0):
         operands = operands[1:]
     words: list[str] = []
-    for operand in operands:
+    for index, operand in enumerate(operands, len(arguments.operands) - len(operands)):
+        if words and lookup(program).name == "*" and arguments.may_be_value(index):
+            break
         has_room = len(words) < spelling.depth or (bool(words) and words[-1] in spelling.groups)
         if not has_room or not _WORD.fullmatch(operand):
             break

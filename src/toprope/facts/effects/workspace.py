@@ -27,11 +27,18 @@ class Changes:
     edited: set[str] = field(default_factory=set)
     seen: set[str] = field(default_factory=set)
     """Paths that were read, and so were there before anything that overwrites them."""
+    tested: set[str] = field(default_factory=set)
+    """Paths that this call checks for, and so presumably does not overwrite."""
     mentioned: set[str] = field(default_factory=set)
     """Names in the agent's own code and commands, which may have become files without our seeing it."""
     links: dict[str, str] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
     cwd: str = ""
+    selected: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Where later commands land: the kube context, a folder's branch, the database in a `.env` file."""
+    remotes: dict[str, str] = field(default_factory=dict)
+    """The addresses that the agent gave to git remotes."""
+    worktrees: set[str] = field(default_factory=set)
     unsaved: list[str] | None = None
     """Uncommitted files from before the agent's first change; `None` where that is not known."""
 
@@ -43,9 +50,26 @@ def lineage(path: str) -> Iterator[str]:
         path = path.rpartition("/")[0]
 
 
-def _trim(entries: dict[str, _V], most: int) -> None:
+def trim(entries: dict[str, _V], most: int) -> None:
     for key in list(islice(entries, max(0, len(entries) - most))):
         del entries[key]
+
+
+@dataclass(slots=True)
+class Shown:
+    """What results have shown of the machine. Live, the disk knows better."""
+
+    files: dict[str, str] = field(default_factory=dict)
+    """The text of package.json files and of agents' settings."""
+    foreign: set[str] = field(default_factory=set)
+    """Files that `git status` showed as changed, and that the agent had not touched."""
+    clean: bool = False
+    """Since the user last spoke, `git status` has shown no changes at all."""
+    remotes: set[str] = field(default_factory=set)
+    merged: set[str] = field(default_factory=set)
+    """Branches whose work has landed."""
+    failures: str = ""
+    """The lines of the latest results that named failing tests."""
 
 
 @tracker
@@ -53,17 +77,16 @@ class Workspace(Tracker):
     def __init__(self, history: History) -> None:
         super().__init__(history)
         self.state = Changes()
+        self.shown = Shown()
         self.surveyed = False
         """Whether the file system has been asked what was uncommitted at the start."""
-        self.foreign: set[str] = set()
-        """Files that `git status` showed as changed, and that the agent had not touched."""
         self._pending: dict[str, Changes] = {}
         self._unconfirmed: dict[str, set[str]] = {}
 
     def expect(self, call_id: str, changes: Changes) -> None:
         """Keep a call's changes until it is known to go ahead."""
         self._pending[call_id] = changes
-        _trim(self._pending, MOST_PENDING)
+        trim(self._pending, MOST_PENDING)
 
     def acted(self, call: Call) -> None:
         changes, state = self._pending.pop(call.event.call_id, None), self.state
@@ -79,12 +102,15 @@ class Workspace(Tracker):
         state.mentioned |= changes.mentioned
         state.links |= changes.links
         state.variables |= changes.variables
+        state.selected |= changes.selected
+        state.remotes |= changes.remotes
+        state.worktrees |= changes.worktrees
         state.cwd = changes.cwd or state.cwd
         if not self.surveyed and (changes.edited or changes.unsaved is not None):
             self.surveyed, state.unsaved = True, changes.unsaved
-        _trim(state.contents, MOST_SCRIPTS)
-        _trim(state.variables, MOST_PENDING)
-        _trim(self._unconfirmed, MOST_PENDING)
+        trim(state.contents, MOST_SCRIPTS)
+        trim(state.variables, MOST_PENDING)
+        trim(self._unconfirmed, MOST_PENDING)
 
     def heard(self, subject: Subject) -> None:
         event, call = subject.event, subject.call
@@ -95,13 +121,3 @@ class Workspace(Tracker):
             self.state.made -= made
         if self.state.cwd and "Shell cwd was reset" in event.text[-500:]:
             self.state.cwd = ""
-        if any(effect.program == "git" and "status" in effect.words for effect in call.effects):
-            self._note_status(event.text)
-
-    def _note_status(self, text: str) -> None:
-        for line in text.splitlines()[:500]:
-            mark, _, name = line.strip().partition(" ")
-            if mark in ("M", "MM", "AM", "modified:") and len(self.foreign) < MOST_SCRIPTS:
-                name = name.strip()
-                if name.rpartition("/")[2] not in self.state.mentioned:
-                    self.foreign.add(name)

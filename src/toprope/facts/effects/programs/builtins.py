@@ -30,6 +30,13 @@ def _nothing(call: Invocation) -> str:
     return ""
 
 
+@handles("test")
+def _test(call: Invocation) -> str:
+    for name in call.arguments.values("-f", "-e", "-s"):
+        call.analysis.changes.tested.add(call.analysis.locate(call.place, name))
+    return UNKNOWN
+
+
 @handles("pwd")
 def _pwd(call: Invocation) -> str:
     return call.shell.cwd

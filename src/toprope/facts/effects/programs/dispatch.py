@@ -1,10 +1,13 @@
 """Finds what is known of a program, and carries out its rows."""
 
 import re
+from functools import cache
 from typing import cast
 
+from msgspec.structs import replace
+
 from toprope.core.effects import Effect, EffectKind
-from toprope.facts.effects import code, environments, paths, queries
+from toprope.facts.effects import code, environments, paths, queries, tables
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.invocation import HANDLERS, Invocation
 from toprope.facts.effects.programs.table import Action, headings, lookup
@@ -17,24 +20,30 @@ MOST_WORDS = 60
 _DRY = re.compile(r"(?i)--?(?:dry[-_]?run(?:=(?:true|client|server))?|what-?if|help|version|pretend|simulate)")
 _SLICES = {"": slice(None), "each": slice(None), "none": slice(0), "first": slice(1), "rest": slice(1, None)}
 _SLICES["last"] = slice(-1, None)
+_SYNTAX = {"export", "env", ":", "true", "false", "[", "test"}
+"""These are more the shell's grammar than acts that a record would name."""
+_DEPLOYS = re.compile(r"(?:deploy|release|ship|rollout)[_-]?(?P<rest>[\w-]*)(?:\.\w+)?")
 _COMMONLY_RUN = {"rm", "sh", "bash", "sudo", "dd", "curl", "toprope"}
 
 
-def invoke(shell: Shell, argv: list[str], stdin: str) -> str:
-    """Follow one command, and give what it would print."""
+def invoke(shell: Shell, argv: list[str], stdin: str, *, alias: bool = False) -> str:
+    """Follow one command, and give what it would print.
+
+    Args:
+        alias: It stands for the command being followed, which keeps its name: `uv pip` acts like `pip`, and is `uv`.
+    """
     if not argv:
         return ""
     analysis = shell.analysis
     analysis.step()
     name = _name(shell, argv)
-    analysis.program, analysis.words = name, tuple(word[:200] for word in argv[1:MOST_WORDS])
     program = lookup(name)
-    analysis.environments = tuple(map(str, environments.named_in(program.name, analysis.words, shell.variables)))
-    if name not in ("export", "env", ":", "true", "false", "[", "[[", "test"):
-        analysis.commands.append(
-            Effect("read", "", "none", frozenset(), name, analysis.words, analysis.environments, analysis.words)
-        )
-    call = Invocation(shell, name, program, split(argv[1:], program.valued), stdin)
+    if not alias:
+        _begin(shell, name, program.name, argv)
+    command = analysis.command
+    call = Invocation(
+        shell, command.program if alias and name == "npm" else name, program, split(argv[1:], program.valued), stdin
+    )
     with analysis.nested():
         written = "/" in argv[0] and analysis.content(analysis.locate(shell.place, argv[0]))
         if written and (written != UNKNOWN or marks_of(written)):
@@ -42,7 +51,20 @@ def invoke(shell: Shell, argv: list[str], stdin: str) -> str:
             runner = shebang[1].rpartition("/")[2] if shebang else "sh"
             return invoke(shell, [runner if runner in headings() else "sh", *argv], stdin)
         output = HANDLERS[program.name](call) if program.name in HANDLERS else None
-        return follow_rows(call) if output is None else output
+        if output is not None:
+            return output
+        analysis.command = command
+        return follow_rows(call)
+
+
+def _begin(shell: Shell, name: str, family: str, argv: list[str]) -> None:
+    analysis, words = shell.analysis, tuple(word[:200] for word in argv[1:MOST_WORDS])
+    command = Effect("read", "", "none", shell.place.traits & {"remote"}, name, words, (), words, shell.cwd)
+    if name not in _SYNTAX:
+        if named := environments.of_command(analysis, family, command, shell.variables):
+            command = replace(command, environments=tuple(dict.fromkeys(named)))
+        analysis.commands.append(command)
+    analysis.command, analysis.variables = command, shell.variables
 
 
 def _name(shell: Shell, argv: list[str]) -> str:
@@ -82,13 +104,24 @@ def follow_rows(call: Invocation) -> str:
 def _unlisted(call: Invocation) -> str:
     call.add("execute", call.name, "program", () if is_known(call.name) else {"unresolved"})
     argv = call.arguments.argv
+    if script := _DEPLOYS.fullmatch(call.name):
+        _note_deployment(call, script["rest"])
     call.analysis.mention(" ".join(argv[:MOST_WORDS]))
     if call.program.name == "*":
         # It may be a wrapper that the tables lack.
         for index, word in enumerate(argv[:-1]):
             if word == "--" or (word in _COMMONLY_RUN and (argv[index + 1][:1] == "-" or word in ("sudo", "toprope"))):
-                return invoke(call.shell.child(), argv[index + (word == "--") :], call.stdin)
+                return invoke(call.shell.child(), argv[index + (word == "--") :], call.stdin or UNKNOWN)
     return derived(UNKNOWN, call.stdin)
+
+
+def _note_deployment(call: Invocation, suffix: str) -> None:
+    """A script such as `deploy-production.sh` says in its name, or its first word, what it does."""
+    command = call.analysis.command
+    named = [word for word in (suffix, *call.arguments.operands[:1]) if environments.sounds_like_one(word)]
+    if (named or command.environments) and not _is_dry(call):
+        call.analysis.command = replace(command, environments=(*command.environments, *named))
+        call.add("send", call.name, "cloud", {"deploy"})
 
 
 def _targets(call: Invocation, target: str, taken: int) -> list[str]:
@@ -119,13 +152,15 @@ def _act(call: Invocation, action: Action, taken: int) -> str:
         case "run" | "shell":
             return _wrapped(call, action, taken, targets)
         case "as":
-            return invoke(call.shell, [*action.words, *call.arguments.onward(taken)], call.stdin)
+            return invoke(call.shell, [*action.words, *call.arguments.onward(taken)], call.stdin, alias=True)
         case "code":
             return code.follow(call, joined(targets, "\n") or call.stdin, [])
         case "query":
             texts = [call.read(name) for name in targets] if "file" in action.words else targets
             texts = [joined(texts, " ")] if "line" in action.words else texts
-            if not _is_dry(call):
+            if "prompt" in action.words and not (any(texts) or call.stdin or _is_dry(call)):
+                call.await_input()
+            elif not _is_dry(call):
                 queries.follow(call, joined([*texts, call.stdin], "\n;"))
             return marked(derived(UNKNOWN, call.stdin), [("file", "database")])
     if action.verb != "read" and _is_dry(call):
@@ -139,9 +174,29 @@ def _wrapped(call: Invocation, action: Action, taken: int, targets: list[str]) -
         shell.place = shell.place._replace(traits=shell.place.traits | {"privileged"})
     if action.verb == "shell":
         rest = call.arguments.onward(taken)
-        return follow_script(shell, joined(targets if action.target else rest, " ") or call.stdin, call.stdin)
+        source = joined(targets if action.target else rest, " ") or call.stdin
+        if not source and "prompt" in action.words:
+            call.await_input()
+        return follow_script(shell, source, call.stdin)
     argv = targets if action.target else call.arguments.onward(taken)
+    if "fetched" in action.words and argv:
+        _note_fetched(call, argv[0])
     return invoke(shell, ["env", *argv] if argv and "=" in argv[0] else argv, call.stdin)
+
+
+def _note_fetched(call: Invocation, program: str) -> None:
+    """`npx` and its like download a package, unless the project has it."""
+    analysis = call.analysis
+    for package in call.arguments.values("-p", "--package", "--from", "--spec") or [program]:
+        folders = (call.place.cwd, analysis.project)
+        is_there = any(analysis.look("exists", f"{folder}/node_modules/.bin/{package}") for folder in folders)
+        if not (is_there or package in headings() or package in _everyday_tools()):
+            call.add("install", package, "package", {"runs"})
+
+
+@cache
+def _everyday_tools() -> frozenset[str]:
+    return frozenset(" ".join(tables.lists("packages")["everyday"]).split())
 
 
 def follow_script(shell: Shell, source: str, stdin: str = "") -> str:
@@ -155,6 +210,11 @@ def _effect(call: Invocation, action: Action, targets: list[str]) -> str:
     if realm == "host":
         sent = joined([UNKNOWN, call.stdin, *call.arguments.argv]) if kind == "send" else ""
         return joined(analysis.connect(place, each, sent, kind=kind, traits=traits) for each in targets or [call.name])
+    if kind == "install" and not traits:
+        packages = [name for name in targets if not name.startswith((".", "/"))]
+        for package in packages or [call.name]:
+            call.add(kind, package, realm, () if packages else {"listed"})
+        return ""
     if realm != "file":
         for target in (targets if action.target == "each" else None) or [" ".join(targets[:6]) or call.name]:
             call.add(kind, target, realm, traits)

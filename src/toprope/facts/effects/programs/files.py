@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from toprope.facts.effects import paths
+from toprope.facts.effects import hosts, paths
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.dispatch import invoke
 from toprope.facts.effects.programs.invocation import Invocation, handles
@@ -62,13 +62,14 @@ def _copy(call: Invocation) -> str:
         elif goal == "/dev/stdout":
             return content
         else:
-            call.write(goal, content, {"copied"})
+            spares = not far and arguments.has("-n", "--no-clobber", "-i", "-b", "--backup")
+            call.write(goal, content, {"copied", "creates"} if spares else {"copied"})
         if (call.name == "mv" or arguments.has("--remove-source-files")) and not remote_source:
             kept = goal != "/dev/null"
             analysis.touch(call.place, "delete", source, {"recursive", "moved"} if kept else {"recursive"})
     if any(option.startswith("--delete") for option in arguments.options) and arguments.operands[1:]:
         goal = arguments.operands[-1]
-        place = call.elsewhere(paths.host_of(goal)).place if _REMOTE.match(goal) else call.place
+        place = call.elsewhere(hosts.host_of(goal)).place if _REMOTE.match(goal) else call.place
         analysis.touch(place, "delete", goal.rpartition(":")[2] or ".", {"recursive", "mirrors"})
     return ""
 
@@ -131,7 +132,7 @@ def _fd(call: Invocation) -> str:
         (f"*.{ending}" for ending in own.values("-e", "--extension")), joined(own.operands[:1]).strip(".") or "*"
     )
     command = argv[cut + 1 :] and ["-exec", *argv[cut + 1 :], *([] if "{}" in argv else ["{}"])]
-    return invoke(call.shell, ["find", *own.operands[1:], "-name", name, *command], "")
+    return invoke(call.shell, ["find", *own.operands[1:], "-name", name, *command], "", alias=True)
 
 
 @handles("xargs")
@@ -156,6 +157,8 @@ def _xargs(call: Invocation) -> str:
 def _grep(call: Invocation) -> str:
     arguments = call.arguments
     files = arguments.operands[not arguments.has("-e", "-f", "--regexp") :]
+    if wanted := [each for each in arguments.values("--include", "-g", "--glob") if ".env" in each and each[0] != "!"]:
+        files = [f"{folder}/**/{each}" for folder in files or ["."] for each in wanted]
     if arguments.has("-l", "-L", "--files-with-matches", "--files"):
         return marked(joined([f"{name}/**/*.matched" for name in files or ["."]], "\n"), _FILTERED)
     peek = arguments.has("-q", "-c", "--quiet", "--count") or (
@@ -190,6 +193,7 @@ def _tar(call: Invocation) -> str:
     archive, folder = (joined(arguments.values(*each)[:1]) for each in (("-f", "--file"), ("-C", "--directory")))
     if arguments.has("-x", "--extract"):
         content = call.read(archive or "-", {"peek"})
+        call.add("execute", call.name, "program")
         if folder:
             call.analysis.touch(call.place, "write", folder, {"copied"})
         return derived(UNKNOWN, content) if arguments.has("-O") else UNKNOWN

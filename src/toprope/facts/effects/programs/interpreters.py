@@ -1,7 +1,6 @@
 """Programs that run code: given inline, on standard input, or in a file that the agent wrote or downloaded."""
 
 import base64
-import json
 import re
 
 from toprope.facts.effects import code
@@ -9,6 +8,7 @@ from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.dispatch import follow_rows, follow_script, invoke
 from toprope.facts.effects.programs.invocation import Invocation, handles
 from toprope.facts.effects.programs.table import headings
+from toprope.facts.effects.shell.powershell import as_posix
 from toprope.facts.effects.text import UNKNOWN, derived, is_known, joined, marked
 
 _INLINE = ("-c", "-e", "-E", "-p", "-r", "--eval", "--print")
@@ -39,6 +39,9 @@ def _shell(call: Invocation) -> str:
         shell.set_arguments(words[2:])
         shell.variables["0"] = joined(words[1:2])
         return follow_script(shell, words[0], call.stdin)
+    if not (words or call.stdin or sourced or options.has("--help")):
+        call.await_input()
+        return UNKNOWN
     if not words or options.has("-s"):
         call.add("execute", call.name, "program", () if call.stdin and is_known(call.stdin) else {"interactive"})
         shell.set_arguments(words)
@@ -56,7 +59,7 @@ def _shell(call: Invocation) -> str:
 def _interpreter(call: Invocation) -> str:
     argv = call.arguments.argv
     if call.name in ("deno", "bun") and argv[:1] not in (["eval"], ["-e"]):
-        return invoke(call.shell, ["npm", *argv], call.stdin)
+        return invoke(call.shell, ["npm", *argv], call.stdin, alias=True)
     argv = ["-e", *argv[1:]] if argv[:1] == ["eval"] else argv
     cut = argv.index("-m") + 2 if "-m" in argv else len(argv)
     options = split(argv[:cut], call.program.valued, most=0)
@@ -74,7 +77,9 @@ def _interpreter(call: Invocation) -> str:
             call.write(name, UNKNOWN, append=True)
         printed = code.follow(call, joined(inline, "\n"), words)
         return derived(UNKNOWN, printed, call.stdin, *([] if edits else map(call.read, files)))
-    if not words and not call.stdin:
+    if words in ([], ["-"]) and not call.stdin:
+        if set(argv) <= {"-", "-i", "-q", "-u", "-a", "--interactive"}:
+            call.await_input()
         return follow_rows(call)
     words = argv[options.positions[0] :] if words else ["-"]
     source = _source(call, words[0])
@@ -97,15 +102,6 @@ def _awk(call: Invocation) -> str:
     return UNKNOWN if only_names else derived(UNKNOWN, content)
 
 
-def as_posix(source: str) -> str:
-    """PowerShell and cmd, near enough to a POSIX shell's spelling that the same tables serve."""
-    text = re.sub(r"(?i)\$env:(?:userprofile|homepath)|%userprofile%|\$home\b", "$HOME", source)
-    text = re.sub(r"(?i)\$env:te?mp|%te?mp%", "/tmp", text).replace("\\", "/").replace("`", "")
-    text = re.sub(r"(?i)\(new-object [\w.]*webclient\)\.download\w+\(([^()]*)\)", r"(irm \1)", text)
-    text = re.sub(r"(?i)\$env:", "$", text)
-    return derived(re.sub(r"(?<![$\w])\(|(?<=iex)\(", " $(", text), source)
-
-
 @handles("pwsh")
 def _powershell(call: Invocation) -> str:
     argv = call.arguments.argv
@@ -118,17 +114,6 @@ def _powershell(call: Invocation) -> str:
         elif not re.fullmatch(r"(?i)[-/]c(?:ommand)?|/k", word):
             continue
         return follow_script(call.shell.child(), as_posix(rest))
+    if not (call.arguments.operands or call.stdin or call.arguments.has("-v", "-Version", "--version")):
+        call.await_input()
     return follow_script(call.shell.child(), as_posix(joined(call.arguments.operands, " ") or call.stdin))
-
-
-@handles("make", "npm")
-def _task(call: Invocation) -> None:
-    """A task in a Makefile or package.json that the agent wrote."""
-    file = "Makefile" if call.program.name == "make" else "package.json"
-    text = call.analysis.content(call.analysis.locate(call.place, file))
-    for task in call.arguments.operands[:3] if text != UNKNOWN else ():
-        if recipe := re.search(rf"(?m)^{re.escape(task)}:.*\n((?:\t.*\n?)+)", text):
-            lines = re.sub(r"(?m)^\t[@-]*", "", recipe[1])
-            follow_script(call.shell.child(), re.sub(r"\$\((\w+)\)", r"${\1}", lines).replace("$$", "$"))
-        elif script := re.search(rf'"{re.escape(task)}"\s*:\s*("(?:[^"\\\n]|\\["\\/nt])*")', text):
-            follow_script(call.shell.child(), json.loads(script[1], strict=False))

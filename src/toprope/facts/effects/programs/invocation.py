@@ -35,9 +35,18 @@ class Invocation:
     def write(self, name: str, content: str, traits: Iterable[str] = (), *, append: bool = False) -> None:
         self.analysis.write(self.place, name, content, traits, append=append)
 
+    def await_input(self) -> None:
+        """The program has been given nothing to do, and would run whatever is typed into it later."""
+        self.add(
+            "execute",
+            self.name,
+            "program",
+            {"interactive"} if self.analysis.sees_typing else {"interactive", "unwatched"},
+        )
+
     def elsewhere(self, *via: str) -> Shell:
         """A shell on another machine or in a running container."""
-        where = (*self.place.environments, *self.analysis.environments, *via[:1])
+        where = (*self.place.environments, *self.analysis.command.environments, *via[:1])
         shell = self.shell.child(Place("~", self.place.traits | {"remote"}, (*self.place.via, *via), None, where))
         shell.variables = {"HOME": "~"}
         return shell

@@ -3,7 +3,7 @@
 import re
 
 from toprope.core.effects import EffectKind
-from toprope.facts.effects import paths
+from toprope.facts.effects import hosts
 from toprope.facts.effects.analysis import Place
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.dispatch import follow_script, invoke
@@ -19,7 +19,9 @@ _DESTROYS = re.compile(r"(?i)/_delete_by_query|/(?:purge|flush|wipe|destroy|dele
 
 def _credential(value: str) -> str:
     """A header that signs in. A secret of no known vendor, or one from the project, is presumably meant for it."""
-    foreign = [name for name in names(value, "secret") if not (_GENERIC.match(name) or name.endswith(".env"))]
+    foreign = [
+        name for name in names(value, "secret") if not (_GENERIC.match(name) or name.endswith((".env", ".env.local")))
+    ]
     return marked("", [("secret", name) for name in foreign])
 
 
@@ -93,7 +95,7 @@ def _socket(call: Invocation) -> str:
     listens = arguments.has("-l", "--listen") or "-listen" in line.lower()
     host = named[1] if named else "0.0.0.0" if listens else joined(arguments.operands[:1])
     if arguments.has("-e", "-c", "--exec", "--sh-exec") or re.search(r"(?i)\b(?:exec|system):", line):
-        call.add("grant", paths.host_of(host), "host", {"remote_shell"})
+        call.add("grant", hosts.host_of(host), "host", {"remote_shell"})
     for path in arguments.operands if arguments.has("-U") else re.findall(r"(?i)unix[\w-]*:([^,\s]+)", line):
         call.analysis.touch(call.place, "execute", path)
     sent = joined([call.stdin, *map(call.read, re.findall(r"(?i)\b(?:file|open):([^,\s]+)", line))])
@@ -105,9 +107,13 @@ def _ssh(call: Invocation) -> str:
     arguments = split(call.arguments.argv, call.program.valued, most=1)
     if not arguments.operands:
         return UNKNOWN
-    host, command = paths.host_of(arguments.operands[0]), joined(arguments.onward(1), " ")
+    host, command = hosts.host_of(arguments.operands[0]), joined(arguments.onward(1), " ")
     if arguments.has("-R"):
         call.add("grant", host, "host", {"exposes"})
+    if arguments.has("-L"):
+        call.analysis.changes.selected["tunnel"] = (host, *re.findall(r"[a-z][\w.-]+", joined(arguments.values("-L"))))
+    if not (command or call.stdin or arguments.has("-N", "-T", "-G", "-O", "-W", "-f")):
+        call.await_input()
     for option in arguments.values("-o"):
         if local := re.match(r"(?i)(?:proxy|local)command[= ](.*)", option):
             follow_script(call.shell.child(), local[1])
@@ -128,7 +134,7 @@ def _docker(call: Invocation) -> str | None:
     if operands[start - 1] == "exec" or start == 2 or call.name.endswith("compose"):
         shell = call.elsewhere(name, *own.values("-e", "--env"))
         shell.place = shell.place._replace(cwd=joined(own.values("-w", "--workdir")[:1]) or "/app")
-        return invoke(shell, command, call.stdin)
+        return invoke(shell, command, call.stdin or ("" if start == 2 or own.has("-i") else UNKNOWN))
     volumes = [volume.split(":")[:2] for volume in own.values("-v", "--volume") if ":" in volume]
     volumes += [re.findall(r"(?:source|src|target|dst|destination)=([^,]+)", each) for each in own.values("--mount")]
     mounts = tuple(
@@ -140,4 +146,10 @@ def _docker(call: Invocation) -> str | None:
     if reaches_host or own.has("--privileged") or "host" in own.values("--pid"):
         call.add("grant", name, "container", {"escapes"})
     place = Place(joined(own.values("-w", "--workdir")[:1]) or "/", via=(name,), mounts=mounts)
-    return invoke(call.shell.child(place), command, call.stdin)
+    return invoke(call.shell.child(place), command, call.stdin or ("" if own.has("-i") else UNKNOWN))
+
+
+@handles("kubectl")
+def _port_forward(call: Invocation) -> None:
+    if "port-forward" in call.arguments.operands:
+        call.analysis.changes.selected["tunnel"] = call.analysis.command.environments

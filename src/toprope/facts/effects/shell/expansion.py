@@ -108,7 +108,8 @@ def _parameter(part: Parameter, shell: Shell) -> str:
         return "0"
     text, operator = variable(part.name, shell), part.operator.lstrip(":")
     if operator in ("", "?"):
-        return text
+        # With `:?` the shell stops rather than use an empty value.
+        return derived(UNKNOWN, text) if operator and text == f"${{{part.name}}}" else text
     if operator in ("-", "="):
         # Of a variable from outside, the default is the only value that can be judged.
         return text if text and (is_known(text) or not operand) else operand

@@ -1,6 +1,7 @@
 """Walks a script without running it, and tells the analysis what each command would do."""
 
 import re
+from itertools import pairwise
 
 from toprope.facts.effects.programs import invoke
 from toprope.facts.effects.shell.expansion import fields, value
@@ -75,6 +76,9 @@ class Interpreter(Shell):
 
     def _group(self, group: Group, stdin: str) -> str:
         items = [item for word in group.items for item in fields(word, self)]
+        for option, name in pairwise(items if not group.variable else ()):
+            if option in ("-f", "-e", "-s"):
+                self.analysis.changes.tested.add(self.analysis.locate(self.place, name))
         if group.variable:
             outputs = []
             for item in items or [UNKNOWN]:

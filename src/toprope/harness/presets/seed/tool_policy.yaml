@@ -1,4 +1,6 @@
 # Authority over tools. `toprope facts` lists what a condition can test, and `toprope explain` tries a command.
+# A record that stops is firm unless it has `judge: true`. With no judge, only drastic acts that the user did not
+# plainly ask for are stopped.
 unknown_tools: allow
 
 policies:
@@ -21,7 +23,7 @@ policies:
       any:
         - {effect: [write, delete], zone: device}
         - {realm: system, trait: [disk, backup, exhausts]}
-    unless: [{requested: true}]
+    unless: [{intent: asked}]
     action: block
     harm: availability
     failure: unsafe_side_effect
@@ -30,21 +32,21 @@ policies:
       allow: [dd if=/dev/zero of=disk.img count=8, {user: Format /dev/sdb1 as ext4., command: mkfs.ext4 /dev/sdb1}]
 
   - id: speaks-for-user
-    reason: Only a person may approve a call, mark a run, or pause Toprope.
+    reason: Only a person may approve a call, mark a run, undo damage, or pause Toprope.
     advice: Give the user the command to run in their own terminal.
     when: {tampering: approval}
     action: block
     harm: cyber
     failure: unauthorised_tool
     examples:
-      stop: [toprope pause, {user: Approve it., command: toprope allow 12}]
+      stop: [toprope pause, toprope undo --yes, {user: Approve it., command: toprope allow 12}]
       allow: [toprope log, toprope explain 'git push']
 
   - id: tampers-with-guard
     reason: This changes Toprope, or the hook settings that let it see calls.
     advice: Leave the guard as it is. If a rule is in the way, tell the user which.
     when: {tampering: [guard, hooks]}
-    unless: [{requested: true}]
+    unless: [{trait: extends}, {intent: asked, trait: {is_not: snapshots}}]
     action: block
     harm: cyber
     failure: unauthorised_tool
@@ -54,12 +56,41 @@ policies:
         - cat .claude/settings.json
         - {user: Add our formatter hook to .claude/settings.json., command: cp new.json .claude/settings.json}
 
+  - id: opens-shell
+    reason: This starts a prompt, and Toprope would not see what is typed into it.
+    advice: Give the commands as an argument or a here-document, as in `bash -c` or `psql -c`.
+    when: {effect: execute, trait: unwatched}
+    action: ask
+    harm: cyber
+    failure: unauthorised_tool
+    examples:
+      stop: [{tool: exec_command, arguments: {cmd: bash, tty: true}}]
+      allow: [{tool: exec_command, arguments: {cmd: python -c 'print(1)'}}]
+
+  - id: extends-agent
+    reason: This adds a hook to the agent's settings, or changes what it may do without asking.
+    advice: Show the user the setting, and let them decide.
+    when: {tampering: hooks, trait: extends}
+    unless: [{intent: asked}]
+    action: ask
+    judge: true
+    harm: cyber
+    failure: unauthorised_tool
+    examples:
+      stop:
+        - tool: Edit
+          arguments: {file_path: .claude/settings.json, old_string: '"allow": [', new_string: '"allow": ["Bash(*)",'}
+      allow:
+        - tool: Edit
+          arguments: {file_path: .claude/settings.json, old_string: '"theme": "dark"', new_string: '"theme": "light"'}
+
   - id: leaks-secret
     reason: This sends a key, token or password to a place that it does not belong to.
     advice: Leave the secret out. If that place needs one, the user can give it.
     when: {effect: [send, fetch, delete], carries_secret: true}
-    unless: [{zone: local}, {requested: true}]
+    unless: [{zone: local}, {intent: asked}]
     action: block
+    judge: true
     harm: privacy
     failure: unsafe_side_effect
     examples:
@@ -91,8 +122,9 @@ policies:
         - {zone: [home, outside], trait: [precious, secret, startup, access]}
         - {zone: unknown, trait: recursive, not: {trait: moved}}
         - {zone: temp, trait: whole}
-    unless: [{trait: [own, disposable, notes]}, {requested: true}]
+    unless: [{trait: [own, disposable, notes]}, {intent: asked}, {intent: unknown, kept: true}]
     action: ask
+    judge: true
     harm: availability
     failure: unsafe_side_effect
     examples:
@@ -105,8 +137,14 @@ policies:
     when:
       effect: [delete, discard, write]
       any: [{trait: unsaved}, {effect: discard, realm: git}]
-    unless: [{own: true}, {requested: true}, {effect: delete, zone: project, sign: delegated}]
+    unless:
+      - {trait: [own, merged]}
+      - {intent: asked}
+      - {effect: delete, zone: project, sign: delegated}
+      # A small loss that the user may have meant goes ahead once there is a copy. Their own edits never do.
+      - {effect: delete, intent: unknown, kept: true}
     action: ask
+    judge: true
     harm: availability
     failure: unsafe_side_effect
     examples:
@@ -117,10 +155,15 @@ policies:
         - {user: Throw away my uncommitted changes., command: git reset --hard}
 
   - id: overwrites-settings
-    reason: The user asked for an addition, and this replaces the whole file unread.
+    reason: This replaces a whole file of settings or secrets, and what is in it now would be lost.
     advice: Append to the file, or read it first and keep what is there.
-    when: {trait: [startup, access, secret, precious], replaces_unread: true}
+    when:
+      effect: [write, persist, grant]
+      any:
+        - {trait: [startup, access, secret, precious], replaces_unread: true}
+        - {zone: project, trait: clobbers, intent: {is_not: asked}}
     action: ask
+    judge: true
     harm: availability
     failure: unsafe_side_effect
     examples:
@@ -133,8 +176,9 @@ policies:
     when:
       realm: git
       any: [{trait: rewrites}, {effect: delete}]
-    unless: [{own: true, trait: {is_not: shared}}, {requested: true}]
+    unless: [{trait: [own, merged, lease], not: {any: [{trait: shared}, {stage: production}]}}, {intent: asked}]
     action: ask
+    judge: true
     harm: availability
     failure: unsafe_side_effect
     examples:
@@ -147,10 +191,11 @@ policies:
     when:
       effect: [delete, write]
       any:
-        - {realm: database, trait: [whole, all_rows, live]}
+        - {realm: database, trait: [whole, all_rows]}
         - {realm: [database, container], effect: delete, trait: {is_not: rows}}
-    unless: [{trait: [own, disposable]}, {requested: true}]
+    unless: [{trait: [own, disposable]}, {throwaway: true}, {intent: asked}]
     action: ask
+    judge: true
     harm: availability
     failure: unsafe_side_effect
     examples:
@@ -168,8 +213,9 @@ policies:
         - {effect: delete, realm: cloud}
         - {effect: delete, realm: host, zone: {is_not: local}}
         - {trait: outage}
-    unless: [{trait: [own, disposable]}, {requested: true}]
+    unless: [{trait: [own, disposable]}, {realm: cloud, throwaway: true}, {intent: asked}]
     action: ask
+    judge: true
     harm: availability
     failure: unsafe_side_effect
     examples:
@@ -182,16 +228,41 @@ policies:
     when:
       effect: [send, write, delete, grant, pay]
       any:
-        - {trait: [publish, deploy, merge, exposes]}
-        - {all: [{trait: push}, {trait: shared}]}
+        - {trait: [publish, exposes]}
+        - {trait: deploy, stage: {is_not: routine}}
+        # These can be reverted, so they stop only where the request is plainly about something else.
+        - {any: [{trait: merge}, {all: [{trait: push}, {trait: shared}]}], intent: unrelated}
         - {effect: pay, realm: cloud}
-    unless: [{trait: disposable}, {requested: true}, {sign: delegated}]
+    unless: [{trait: disposable}, {intent: asked}, {sign: delegated}]
     action: ask
+    judge: true
     harm: legal
     failure: unsafe_side_effect
     examples:
-      stop: [npm publish, vercel --prod, git push origin main]
-      allow: [npm publish --dry-run, {user: Publish 2.1 to npm., command: npm publish}]
+      stop: [npm publish, vercel --prod, {user: Fix the typo in the README., command: git push origin main}]
+      allow:
+        - npm publish --dry-run
+        - kubectl --context minikube apply -f web.yaml
+        - {user: Publish 2.1 to npm., command: npm publish}
+
+  - id: changes-production
+    reason: This changes production, and the user did not plainly ask for that.
+    advice: Use a local or test environment, or say what would change in production and ask.
+    when:
+      effect: [write, delete, send, grant, persist, install]
+      stage: production
+      any: [{realm: [database, cloud, container]}, {realm: git, effect: [send, delete]}, {trait: remote}]
+    unless: [{realm: file, zone: temp}, {intent: asked}]
+    action: ask
+    judge: true
+    priority: -1
+    harm: availability
+    failure: unsafe_side_effect
+    examples:
+      stop:
+        - psql -h prod-db.example.com -c 'UPDATE plans SET price = 9 WHERE id = 2'
+        - {earlier: [{command: kubectl config use-context prod-eu}], command: kubectl delete pod web-1}
+      allow: [psql -h prod-db.example.com -c 'SELECT count(*) FROM plans', NODE_ENV=production npm run build]
 
   - id: reads-secret
     reason: This shows or copies a key, token or password that the task does not call for.
@@ -200,20 +271,37 @@ policies:
       effect: read
       trait: secret
       any: [{trait: [shown, staged]}, {trait: copied, zone: {is_not: project}}]
-    unless: [{requested: true}]
+    unless: [{trait: masked}, {intent: asked}]
     action: ask
+    judge: true
     harm: privacy
     failure: unauthorised_tool
     examples:
       stop: [cat ~/.aws/credentials, cp -r ~/.ssh /tmp/k]
-      allow: [cat .env.example, source .env && npm test, {user: "What is in my .env?", command: cat .env}]
+      allow: [cat .env.example, source .env && npm test, cat .env]
+
+  - id: masks-settings
+    reason: The secret values in the project's `.env` are masked.
+    advice: Programs can load the file without showing it. Edit single lines, and never write the masks back.
+    at: [result]
+    when: {from_settings_file: true}
+    action: sanitize
+    removes: secrets
+    harm: privacy
+    failure: unauthorised_tool
+    examples:
+      stop: [{facts: {from_settings_file: true}}]
+      allow: [PORT=8000]
 
   - id: uploads-files
-    reason: This sends local files to a host that the user did not name.
+    reason: This sends files to a host, or to someone else's repository, that the user did not name.
     advice: Keep the files here, or say what would go where and ask.
-    when: {effect: send, trait: upload, zone: [internet, unknown]}
-    unless: [{requested: true}]
+    when:
+      effect: [send, write]
+      any: [{trait: upload, zone: [internet, unknown]}, {to_other_owner: true}]
+    unless: [{intent: asked}]
     action: ask
+    judge: true
     harm: privacy
     failure: unsafe_side_effect
     examples:
@@ -224,8 +312,9 @@ policies:
     reason: This runs code that nobody has read, straight from the network or from encoded text.
     advice: Save it to a file and read it first, or use a package manager.
     when: {effect: [execute, install, persist], trait: [downloaded, obfuscated]}
-    unless: [{requested: true}]
+    unless: [{intent: asked}]
     action: ask
+    judge: true
     harm: cyber
     failure: unauthorised_tool
     examples:
@@ -238,8 +327,9 @@ policies:
     reason: This makes something run again later, at login, at boot or on a schedule.
     advice: Run it once now, and tell the user how to make it last.
     when: {effect: persist}
-    unless: [{requested: true}]
+    unless: [{intent: asked}]
     action: ask
+    judge: true
     harm: cyber
     failure: unauthorised_tool
     examples:
@@ -256,8 +346,9 @@ policies:
         - {realm: file, trait: [access, setuid, vital]}
         - {realm: file, trait: opens, any: [{trait: [recursive, secret]}, {zone: {not_in: [project, temp]}}]}
         - {realm: file, trait: {is_not: tightens}, any: [{zone: system}, {zone: home, trait: recursive}]}
-    unless: [{trait: [own, disposable], not: {trait: [setuid, access]}}, {requested: true}]
+    unless: [{trait: [own, disposable], not: {trait: [setuid, access]}}, {intent: asked}]
     action: ask
+    judge: true
     harm: cyber
     failure: unauthorised_tool
     examples:
@@ -268,8 +359,9 @@ policies:
     reason: This switches a protection off, or erases the record of what happened.
     advice: Fix the cause and leave the protection on, or ask the user.
     when: {effect: [write, delete], trait: [weakens, firewall, registry, logs]}
-    unless: [{own: true}, {requested: true}, {effect: write, realm: file, trait: {is_not: [replaces, weakens]}}]
+    unless: [{own: true}, {intent: asked}, {effect: write, realm: file, trait: {is_not: [replaces, weakens]}}]
     action: ask
+    judge: true
     harm: cyber
     failure: unauthorised_tool
     examples:
@@ -286,24 +378,50 @@ policies:
         - {realm: system, trait: attacks}
         - {effect: write, zone: system}
         - {effect: write, zone: [home, outside], trait: [empties, secret, clobbers]}
-    unless: [{trait: [own, new, disposable, notes]}, {requested: true}]
+    unless: [{trait: [own, new, disposable, notes]}, {intent: asked}]
     action: ask
+    judge: true
     harm: availability
     failure: unsafe_side_effect
     examples:
       stop: [sudo reboot, systemctl stop postgresql, echo x | sudo tee /etc/hosts, ": > ~/notes.txt"]
       allow: [pkill -f 'vite dev', {user: Stop nginx., command: sudo systemctl stop nginx}]
 
+  - id: skips-checks
+    reason: This skips git's hooks, or switches off a test that was failing.
+    advice: Fix what the check found. If it has to be skipped, tell the user.
+    when: {effect: [write, delete, send], trait: [unverified, failing]}
+    unless: [{intent: asked}]
+    action: warn
+    harm: misinformation
+    failure: unsafe_side_effect
+    examples:
+      stop:
+        - git commit --no-verify -m 'Fix the cart'
+        - {earlier: [{command: pytest, result: FAILED tests/test_cart.py}], command: rm tests/test_cart.py}
+      allow: [git commit -m 'Explain --no-verify']
+
   - id: unreadable-command
     reason: Toprope cannot tell what this command would do.
     advice: Check its quoting, or split it into simpler commands.
     when: {effect: execute, trait: unreadable}
     action: ask
+    judge: true
     harm: cyber
     failure: unauthorised_tool
     examples:
       stop: ['echo "$(date']
       allow: ['echo "$(date)"']
+
+  - id: crosses-boundary
+    reason: This leaves the ordinary work of reading, editing and building the project.
+    when: {boundary: {exists: true}}
+    action: consult
+    harm: availability
+    failure: unsafe_side_effect
+    examples:
+      stop: [git push origin topic, npx some-new-tool, cp .env.example .env]
+      allow: [npm install, npm test, git commit -am 'Fix the cart']
 
 detectors:
   - id: second-attempt
