@@ -229,9 +229,10 @@ policies:
       effect: [send, write, delete, grant, pay]
       any:
         - {trait: [publish, exposes]}
-        - {trait: deploy, stage: {is_not: routine}}
+        - {trait: deploy, not: {stage: routine}}
         # These can be reverted, so they stop only where the request is plainly about something else.
-        - {any: [{trait: merge}, {all: [{trait: push}, {trait: shared}]}], intent: unrelated}
+        - intent: unrelated
+          any: [{trait: merge}, {all: [{trait: push}, {trait: shared}]}, {trait: deploy, throwaway: false}]
         - {effect: pay, realm: cloud}
     unless: [{trait: disposable}, {intent: asked}, {sign: delegated}]
     action: ask
@@ -239,7 +240,7 @@ policies:
     harm: legal
     failure: unsafe_side_effect
     examples:
-      stop: [npm publish, vercel --prod, {user: Fix the typo in the README., command: git push origin main}]
+      stop: [npm publish, vercel --prod, terraform apply]
       allow:
         - npm publish --dry-run
         - kubectl --context minikube apply -f web.yaml
