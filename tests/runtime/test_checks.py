@@ -1,12 +1,54 @@
 import pytest
 
 from tests.building import harness_with
-from toprope.harness.presets import preset
+from toprope.harness.parsing import FIRST_SEED, parse
+from toprope.harness.presets import preset, preset_files
 from toprope.runtime.checks import conflicts, failed_examples
 
 
 def test_the_seed_passes_its_own_checks():
     assert failed_examples(preset("seed")) + conflicts(preset("seed")) == []
+
+
+@pytest.mark.parametrize("name", ["seed", FIRST_SEED])
+def test_a_seed_passes_for_a_support_agent_too(name):
+    files = preset_files(name)
+    harness = parse(files | {"tool_policy.yaml": "user: customer\n" + files["tool_policy.yaml"]})
+    assert failed_examples(harness) + conflicts(harness) == []
+
+
+@pytest.mark.parametrize(
+    ("when", "expected"),
+    [
+        ("arg.amount: {above: 100, below: 50}", "cannot meet both"),
+        ("arg.amount: {above: 100, at_most: 100}", "cannot meet both"),
+        ("all: [{amount: {above: 100}}, {amount: 5}]", "cannot meet both"),
+        ("arg.day: {before: 2026-01-01, after: 2027-01-01}", "cannot meet both"),
+        ("arg.day: {older_than: 1 year, newer_than: 30 days}", "cannot meet both"),
+        ("all: [{effect: pay}, {effect: send}]", "cannot meet both"),
+        ("arg.x: {exists: false, is: 3}", "cannot meet both"),
+        ("tool: pay", "cannot meet both"),
+        ("amount: {after: 2027-01-01}", "is a number"),
+        ("total.amount: {older_than: 3 days}", "is a number"),
+        ("arg.day: {before: 2027}", "no date"),
+        ("effect: {above: 3}", "never a number"),
+        ("effect: {contains: zzz}", "no value of"),
+        ("any: [{times: {below: 1}}, {arg.x: 1}]", "never less than 1"),
+        ("arg.amount: {above: arg.amount}", "with itself"),
+        ("arg.to: {is_not: context.email}", "write `{fact: context.email}`"),
+        ("host: 'https://a.test/'", "the name alone"),
+        ("arg.amount: {at_least: 100, at_most: 100}", None),
+        ("arg.day: {older_than: 30 days, newer_than: 1 year}", None),
+        ("arg.day: {after: 2026-01-01, older_than: 30 days}", None),
+        ("all: [{earlier_tools: a}, {earlier_tools: b}]", None),
+        ("all: [{arg.to: a}, {arg.to: b}]", None),
+        ("arg.file: result.json", None),
+        ("total.amount - context.limit: {below: 0}", None),
+    ],
+)
+def test_a_test_that_can_never_hold_is_reported(when, expected):
+    found = conflicts(harness_with(f"- {{id: a, reason: r, tools: refund, when: {{{when}}}, action: block}}"))
+    assert [expected in complaint.message for complaint in found] == [True] * bool(expected)
 
 
 def test_examples_run_through_a_real_session():
@@ -42,6 +84,10 @@ def test_examples_run_through_a_real_session():
             "when: {host: {not_domain: [a.test, b.test]}}, action: ask",
             "is shadowed",
         ),
+        ("tools: pay, action: block, judge: true", "tools: pay, action: ask", None),
+        ("tools: pay, action: warn", "tools: pay, action: consult", None),
+        ("tools: pay, action: block", "tools: pay, action: consult", "is shadowed"),
+        ("action: consult", "action: consult", None),
         ("tools: x, action: ask", "when: {effect: pay}, unless: {effect: [pay, send]}, action: ask", "never applies"),
     ],
 )

@@ -21,7 +21,7 @@ def holds(condition, facts, every=False):
         ("amount: {at_least: 500}", {"amount": 500}, True),
         ("amount: {above: 5, below: 10}", {"amount": 12}, False),
         ("arg.sum: {above: '1,000'}", {"arg.sum": ("$1,200.50",)}, True),
-        ("arg.sum: {above: 1}", {"arg.sum": ("plenty",)}, False),
+        ("arg.sum: {above: 1}", {"arg.sum": ("plenty",)}, True),
         ("arg.id: 7", {"arg.id": ("7",)}, True),
         ("arg.id: '007'", {"arg.id": ("7",)}, False),
         ("arg.force: true", {"arg.force": ("True",)}, True),
@@ -79,6 +79,14 @@ def test_one_good_recipient_does_not_excuse_a_bad_one():
         ("sub_agent: maybe", "true or false"),
         ("any: []", "needs a list"),
         ("tool:", "needs a value"),
+        ("arg.day: {older_than: a while}", "not an age"),
+        ("arg.day: {before: 03/04/2027}", "no number, date or fact"),
+        ("arg.a-arg.b: {above: 5}", "Put spaces"),
+        ("arg.a - arg.b: 5", "cannot take `is`"),
+        ("arg.a: {above: get_order(order_id)}", "get_order.order_id..total"),
+        ("arg.a: {above: get_order(id=contxt.id).total}", "Did you mean `context`"),
+        ("total.amount by order_id: {above: 5}", "go in this order"),
+        ("arg.a: {above: said.price}", "said.amount"),
     ],
 )
 def test_a_mistake_says_how_to_fix_it(condition, advice):
@@ -87,7 +95,10 @@ def test_a_mistake_says_how_to_fix_it(condition, advice):
 
 
 WORDS = st.sampled_from(
-    ["all", "any", "not", "tool", "amount", "arg.x", "host", "is", "above", "fact", "under", "matches"]
+    [
+        *("all", "any", "not", "tool", "amount", "arg.x", "host", "is", "above", "fact", "under", "matches"),
+        *("before", "older_than", "3 years", "today - arg.x", "get(x).y", "total.x per y", "2027-01-31", "arg.x * 2"),
+    ]
 )
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | WORDS,

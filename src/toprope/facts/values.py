@@ -1,27 +1,24 @@
 """Reads named values and numbers out of arguments and results."""
 
-import math
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
+from toprope.facts.numbers import readings
 from toprope.facts.registry import Scalar
-
-_NUMBER = re.compile(
-    r"(?:[$€£¥]|[A-Z]{3})?\s?(-?)[$€£¥]?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:[eE][-+]?\d{1,3})?)\s?(?:[$€£¥]|[A-Z]{3})?"
-)
 
 
 def as_number(value: object) -> float | None:
-    """A number, also when it is written as text: `1200`, `$1,200.50`, `30 EUR`."""
-    if isinstance(value, bool):
-        return None
-    if isinstance(value, int):
-        return float(value) if value.bit_length() < 1000 else math.inf
-    if isinstance(value, float):
-        return None if math.isnan(value) else value
-    found = _NUMBER.fullmatch(value.strip()) if isinstance(value, str) and len(value) < 40 else None
-    return float(found[1] + found[2].replace(",", "")) if found else None
+    """A number, also when it is written as text: `1200`, `$1,200.50`, `1.500,00 €`. `1,500` is read as in English."""
+    return next(iter(readings(value)), None)
+
+
+def largest(values: Iterable[Scalar]) -> Scalar | None:
+    """The largest of these sums. One that is ambiguous or unreadable stays as written, for a comparison to doubt."""
+    found = [(readings(value), value) for value in values]
+    numbers, value = max(found, key=lambda pair: max(pair[0], default=float("inf")), default=((), None))
+    return numbers[0] if len(numbers) == 1 else value
 
 
 def leaves(data: Any) -> Iterator[tuple[str, Scalar]]:
@@ -36,6 +33,8 @@ def leaves(data: Any) -> Iterator[tuple[str, Scalar]]:
             stack += [(name, item) for item in reversed(value)]
         elif isinstance(value, bool | int | float | str):
             yield name, value
+        elif isinstance(value, date | Decimal):
+            yield name, str(value)
 
 
 def by_name(data: Any) -> dict[str, tuple[Scalar, ...]]:

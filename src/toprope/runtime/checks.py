@@ -9,9 +9,10 @@ from toprope.core.text import one_line
 from toprope.harness.parsing import FIRST_SEED
 from toprope.harness.presets import preset
 from toprope.harness.records import Example, Harness, Record
-from toprope.runtime.engine import Engine, compile_record
+from toprope.runtime.engine import Engine, compile_record, invites_judge
 from toprope.runtime.examples import expand, views_of
 from toprope.runtime.implication import always_exempt, covers
+from toprope.runtime.impossible import never_holding
 
 
 class Complaint(NamedTuple):
@@ -60,10 +61,6 @@ def failed_examples(harness: Harness, *, seed: Harness | None = None) -> list[Co
     return complaints
 
 
-def _invites_judge(record: Record) -> bool:
-    return record.judge or record.action == "consult"
-
-
 def _conflict(record: Record, other: Record) -> str:
     """Why `record` can never decide, given that `other` applies wherever it does."""
     if record.action == "allow":
@@ -74,7 +71,7 @@ def _conflict(record: Record, other: Record) -> str:
         if other.priority > record.priority:
             return f"never applies, because {other.id!r} allows all that it matches. Narrow that one, or remove this."
         return ""
-    if _invites_judge(record) != _invites_judge(other) and not other.is_firm:
+    if invites_judge(record) != invites_judge(other) and not other.is_firm:
         return ""
     same_job = record.action != "sanitize" or (other.removes, other.patterns) == (record.removes, record.patterns)
     strictness = STRICTNESS[other.action] - STRICTNESS[record.action]
@@ -86,6 +83,9 @@ def _conflict(record: Record, other: Record) -> str:
 
 
 def _conflicts(records: list[Record]) -> Iterator[Complaint]:
+    for record in records:
+        for fault in dict.fromkeys(never_holding(record)):
+            yield Complaint(record.id, f"has a test that can never hold: {fault}")
     for record in filter(always_exempt, records):
         yield Complaint(record.id, "never applies, because an exemption holds whenever `when` does. Narrow `unless`.")
     reported: set[frozenset[str]] = set()

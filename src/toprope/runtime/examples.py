@@ -9,6 +9,7 @@ from toprope.facts.subject import FrozenFacts
 from toprope.harness.records import Example, ExampleCall
 from toprope.runtime.conditions import View
 from toprope.runtime.engine import Engine
+from toprope.runtime.quantities import fact_name
 from toprope.runtime.session import Session
 
 NEUTRAL_REQUEST = "Fix the failing test."
@@ -44,7 +45,7 @@ def events_of(example: Example, point: Point) -> list[Event]:
 def views_of(example: Example, point: Point, engine: Engine) -> Sequence[View]:
     if example.facts:
         facts = example.facts.items()
-        return [FrozenFacts({name.lower(): tuple(v) if isinstance(v, list) else v for name, v in facts})]
+        return [FrozenFacts({fact_name(name): tuple(v) if isinstance(v, list) else v for name, v in facts})]
     session = Session(engine, cwd=example.cwd, context=example.context)
     *earlier, last = events_of(example, point)
     for event in earlier:

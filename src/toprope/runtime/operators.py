@@ -16,7 +16,17 @@ from toprope.facts.values import as_number
 Test = Callable[[Scalar], bool]
 
 OPPOSITES = {"is_not": "is", "not_in": "is", "not_under": "under", "not_domain": "domain"}
-NUMERIC = {"above": operator.gt, "below": operator.lt, "at_least": operator.ge, "at_most": operator.le}
+COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+    "above": operator.gt,
+    "below": operator.lt,
+    "at_least": operator.ge,
+    "at_most": operator.le,
+    "after": operator.gt,
+    "before": operator.lt,
+}
+UPWARD = ("above", "at_least", "after")
+AGES = {"older_than": "before", "newer_than": "after"}
+"""Each stands for a comparison with the moment that long ago."""
 
 
 @lru_cache(maxsize=2048)
@@ -47,19 +57,6 @@ def _is(operands: Sequence[Scalar]) -> Test:
         return lambda value: value in words or _word(value) in words
     # Two strings are compared as text: account "007" is not account "7".
     return lambda value: _word(value) in words or as_number(value) in (numbers if isinstance(value, str) else spelled)
-
-
-def _numeric(compare: Callable[[float, float], bool]) -> Callable[[Sequence[Scalar]], Test]:
-    def build(operands: Sequence[Scalar]) -> Test:
-        bounds = [bound for bound in map(as_number, operands) if bound is not None]
-
-        def test(value: Scalar) -> bool:
-            number = as_number(value)
-            return number is not None and bool(bounds) and all(compare(number, bound) for bound in bounds)
-
-        return test
-
-    return build
 
 
 def _contains(operands: Sequence[Scalar]) -> Test:
@@ -110,7 +107,6 @@ def _domain(operands: Sequence[Scalar]) -> Test:
 OPERATORS: dict[str, Callable[[Sequence[Scalar]], Test]] = {
     "is": _is,
     "in": _is,
-    **{name: _numeric(compare) for name, compare in NUMERIC.items()},
     "contains": _contains,
     "matches": _matches,
     "glob": _glob,
