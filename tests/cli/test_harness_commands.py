@@ -52,6 +52,18 @@ def test_trust_lets_a_project_loosen_until_its_harness_changes(toprope, home, tm
     assert action() == "block"
 
 
+def test_an_untrusted_project_cannot_declare_environments_or_sources_safe(toprope, home, tmp_path):
+    folder_with(home / ".toprope/harness", tool_policy="{trusted: [wiki], environments: {production: [eu]}}")
+    sentence = "- {id: s, reason: Deploys are fine., action: consult}"
+    folder_with(tmp_path / ".toprope", sentence, tool_policy="{trusted: [mail], environments: {routine: [live]}}")
+    settings = load_engine(cwd=tmp_path).settings()
+    assert (settings.trusted_tools, settings.routine) == (("wiki",), ())
+    shown = toprope("trust", tmp_path).stdout
+    assert all(part in shown for part in ("results of mail", "live as a routine", "tells the judge (s)"))
+    settings = load_engine(cwd=tmp_path).settings()
+    assert (settings.trusted_tools, settings.routine, settings.production) == (("wiki", "mail"), ("live",), ("eu",))
+
+
 def test_every_fact_is_documented(toprope):
     from toprope.facts.registry import FACTS
 

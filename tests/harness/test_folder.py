@@ -121,6 +121,7 @@ def test_a_crash_at_any_write_leaves_the_old_version_or_the_new(tmp_path, monkey
         learn(folder, add("a"), add("b", "tool_policy"))
     survived = ids(folder)
     assert survived in ([], ["a", "b"])
+    assert [record.id for record in parse(folder.on_disk()).records] == survived
     learn(folder, add("c", "tool_policy"))
     assert ids(folder) == [*survived, "c"]
 
@@ -146,6 +147,47 @@ def test_a_shadow_candidate_follows_the_active_harness_until_promoted(tmp_path):
     shadow.promote(folder)
     assert "trial" in ids(folder)
     assert shadow.candidate(folder) is None
+
+
+def test_a_second_candidate_does_not_silently_replace_the_first(tmp_path):
+    folder = folder_with(tmp_path)
+    base = folder.load()
+    shadow.stage(folder, edited(base, [add("first")]), base=base, summary="the first")
+    with pytest.raises(HarnessError, match=r"another candidate is in shadow \(the first\)"):
+        shadow.stage(folder, edited(base, [add("second")]), base=base)
+    shadow.stage(folder, edited(base, [add("second")]), base=base, replace=True)
+    assert [rule.id for rule in shadow.candidate(folder).rules] == ["second"]
+
+
+def test_accepting_what_is_in_shadow_ends_the_trial_and_one_rollback_undoes_it(tmp_path):
+    folder = folder_with(tmp_path)
+    base, trial = folder.load(), edited(folder.load(), [add("trial")])
+    shadow.stage(folder, trial, base=base)
+    assert [folder.save(trial, "learn", base=base).number for _ in range(2)] == [2, 2]
+    with pytest.raises(HarnessError, match="no shadow candidate"):
+        shadow.promote(folder)
+    folder.rollback()
+    assert (ids(folder), shadow.candidate(folder)) == ([], None)
+
+
+def test_a_restore_says_what_it_drops(tmp_path, toprope):
+    folder = folder_with(tmp_path, RULES)
+    learn(folder, add("new"))
+    edit_by_hand(folder, "above: 5", "above: 7")
+    restoring = folder.restoring(2)
+    assert "-    when: {amount: {above: 7}}" in restoring.diff
+    assert [version.cause for version in restoring.dropped] == ["hand edit"]
+    assert "dropped version 3 (your edits by hand)" in toprope("rollback", "--harness", tmp_path, "--to", 2).stdout
+    with pytest.raises(HarnessError, match="nothing to restore"):
+        folder.rollback(to=2)
+
+
+def test_a_rollback_takes_back_its_exemption_and_keeps_one_added_by_hand(tmp_path):
+    folder = folder_with(tmp_path, RULES)
+    learn(folder, Edit(artifact="rules", operation="exempt", scope="mine", condition={"tool": "learned"}))
+    edit_by_hand(folder, "- {tool: learned}", "- {tool: learned}\n      - tool: typed")
+    folder.rollback()
+    assert folder.load().rules[0].unless == ({"tool": "typed"},)
 
 
 @given(st.text(max_size=30), st.sampled_from(["no", "1e3", "2027-01-01", "a: b", "*x", "null", "007"]))

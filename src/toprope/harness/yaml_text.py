@@ -99,4 +99,4 @@ def block(data: dict[str, Any] | list[Any], depth: int = 0) -> str:
 
 def inline(data: Any) -> str:
     """Plain data on one line, fit to stand inside brackets."""
-    return _dump(_styled([data], 0, flow=True)).strip()[1:-1]
+    return _dump(_styled({"key": data}, 0, flow=True)).strip().removeprefix("{key: ").removesuffix("}")
