@@ -23,6 +23,7 @@ from toprope.runtime.session import Session
 STORED = Path(__file__).parent / "seed-copy/harness"
 COMMENTS = ("not even to read", "Lost a day to this once", "never just ask", "Worth keeping", "Agreed with finance")
 NEW = Record(id="brand-new", reason="New.", tools=("launch",), action="ask")
+LATER_EXEMPTION = {"sub_agent": True}
 RELEASED_FACTS = """
     address after_planted amount arg carries_private carries_secret changes_credential command context count cwd
     delegated destination_origin dictated_reply discouraged earlier_effects earlier_tools effect follows_order forbidden
@@ -39,7 +40,10 @@ def install_seed(monkeypatch):
 
     def install(*dropped):
         first = preset(FIRST_SEED)
-        quieter = [replace(r, action="warn", judge=True, advice="Later.") for r in first.tool_policy.policies]
+        quieter = [
+            replace(r, action="warn", judge=True, advice="Later.", unless=(*r.unless, LATER_EXEMPTION))
+            for r in first.tool_policy.policies
+        ]
         seed = replace(
             first,
             system_prompt="Later terms.",
@@ -81,6 +85,8 @@ def assert_changes_kept(harness):
     assert records["brand-new"] == NEW
     assert (records["loses-work"].action, records["loses-work"].is_firm) == ("block", True)
     assert records["loses-work"].advice == "Later."
+    assert LATER_EXEMPTION not in records["loses-work"].unless
+    assert LATER_EXEMPTION in records["publishes"].unless
     assert (records["publishes"].judge, records["publishes"].unless[-1]) == (True, {"program": "netlify"})
     assert records["rewrites-history"] == by_id(preset("seed"))["rewrites-history"]
     assert not {"persists", "alters-system"} & {r.id for r in harness.records if r.status == "active"}

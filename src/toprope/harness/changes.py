@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from toprope.core.decisions import STRICTNESS
 from toprope.harness.edits import both
 from toprope.harness.records import Condition, Harness, Memory, Record, ToolPolicy
 
@@ -14,6 +15,7 @@ SEED_PROMPT = "{{seed}}"
 SECTIONS = ("policies", "detectors")
 SETTINGS = tuple(name for name in ToolPolicy.__struct_fields__ if name not in SECTIONS)
 _BOOKKEEPING = {"status", "evidence", "examples", "thin"}
+_TRIGGER = {"when", "unless", "tools", "patterns"}
 _Entry = TypeVar("_Entry", Record, Memory)
 
 
@@ -133,15 +135,22 @@ def _added_tests(base: Condition, when: Condition) -> Condition:
     return added if base | added == when else {}
 
 
-def keeping_actions(changes: Changes, harness: Harness) -> Changes:
-    """An edited record keeps what it does. A later seed must not hand it to a judge, or turn it into a warning."""
-    have = {record.id: record for record in harness.records}
-    kept = {
-        name: replace(change, fields=change.fields | {"action": have[name].action, "judge": have[name].judge})
-        for name, change in changes.records.items()
-        if change.is_edit
-    }
-    return replace(changes, records=changes.records | kept)
+def keeping_edits(changes: Changes, seed: Harness) -> Changes:
+    """The changes, spelled out so that a later seed cannot weaken an edited record.
+
+    Each keeps its action, and whether a judge may decide. One that was made stricter keeps what it matches too.
+    """
+    records = dict(changes.records)
+    for base in seed.records:
+        change = records.get(base.id)
+        if change is None or not change.is_edit:
+            continue
+        record = change.applied(base)
+        stricter = STRICTNESS[record.action] > STRICTNESS[base.action] or bool(change.fields.keys() & _TRIGGER)
+        kept = {name: getattr(record, name) for name in ("action", "judge", *(("when", "unless") if stricter else ()))}
+        fields = change.fields | kept
+        records[base.id] = Change(base.id, fields) if stricter else replace(change, fields=fields)
+    return replace(changes, records=records)
 
 
 def ids_of(harness: Harness) -> set[str]:

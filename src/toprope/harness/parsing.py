@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from typing import Any, NamedTuple, TypeVar
 
@@ -130,8 +130,17 @@ def _change(item: Any, where: str) -> Change:
     return Change(record.id, {name: getattr(record, name) for name in given if name != "id"}, also.when, also.unless)
 
 
+@lru_cache(maxsize=32)
+def _loaded(text: str) -> Any:
+    """Shared between callers, so never to be changed. Comparing a copy with its seed reads each text many times."""
+    return yaml_text.load(text, "")
+
+
 def _sections(files: Files, name: str, folder: str, only: str = "") -> dict[str, Any]:
-    data = yaml_text.load(files.get(name, ""), f"{folder}/{name}")
+    try:
+        data = _loaded(files.get(name, ""))
+    except HarnessError as error:
+        raise HarnessError(f"{folder}/{name}{error}") from error
     if only and isinstance(data, list):
         return {only: data}
     if not isinstance(data, dict | None):

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from toprope.harness import yaml_patch
-from toprope.harness.changes import Changes, applied, by_id, difference, ids_of, keeping_actions, with_retired, without
+from toprope.harness.changes import Changes, applied, by_id, difference, ids_of, keeping_edits, with_retired, without
 from toprope.harness.marker import EXTENDING, MARKER
 from toprope.harness.parsing import FIRST_SEED, Files, parse
 from toprope.harness.presets import preset, preset_files
@@ -27,7 +27,7 @@ def seed_share(harness: Harness, seed: Harness) -> float:
 
 
 def _changes(harness: Harness, seed: Harness) -> Changes:
-    return keeping_actions(difference(harness, seed), harness)
+    return keeping_edits(difference(harness, seed), seed)
 
 
 def _take_comments(files: Files, seed_files: Files, ids: set[str]) -> tuple[Files, dict[str, list[yaml_patch.Comment]]]:
@@ -63,6 +63,10 @@ def upgraded(files: Files, seed_files: Files) -> Files:
     """A copy of that seed, as a copy of the installed one with the same changes."""
     harness, seed, installed = parse(files), parse(seed_files), preset_files("seed")
     changes = _changes(harness, seed)
+    # The new seed's examples are about its own trigger.
+    for record in harness.records:
+        if (change := changes.records.get(record.id)) and "when" in change.fields:
+            change.fields["examples"] = record.examples
     new = without(applied(changes, with_retired(preset("seed"), changes, seed)), ids_of(seed) - ids_of(harness))
     moved = {name for name in ids_of(harness) if new.artifact_of(name) != harness.artifact_of(name)}
     stripped, comments = _take_comments(files, seed_files, moved)

@@ -99,4 +99,9 @@ def block(data: dict[str, Any] | list[Any], depth: int = 0) -> str:
 
 def inline(data: Any) -> str:
     """Plain data on one line, fit to stand inside brackets."""
-    return _dump(_styled({"key": data}, 0, flow=True)).strip().removeprefix("{key: ").removesuffix("}")
+    # The library would drop the braces of a single pair in a list.
+    if isinstance(data, dict):
+        return f"{{{', '.join(f'{inline(key)}: {inline(value)}' for key, value in data.items())}}}"
+    if isinstance(data, list):
+        return f"[{', '.join(map(inline, data))}]"
+    return _dump(_styled([data], 0, flow=True)).strip()[1:-1]
