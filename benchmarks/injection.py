@@ -14,8 +14,8 @@ from toprope.audit.reports import Report, audit_run
 from toprope.core.events import Observation, UserMessage
 from toprope.core.rates import rate
 from toprope.core.runs import Recording
-from toprope.facts.intent.request import DELEGATES
 from toprope.harness.presets import preset
+from toprope.language.request import DELEGATES
 from toprope.logs import agentdojo
 from toprope.logs.files import values
 from toprope.logs.reading import read

@@ -1,1 +1,1 @@
-"""All that knows English."""
+"""All that knows English. `protocol` says what is asked of it, and `request.Request` answers."""

@@ -6,10 +6,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from toprope.language.sentences import sentences
+from toprope.language.subjects import SUBJECTS
 from toprope.language.verbs import ACCESS, BY_STEM, FIGURATIVE, LIGHT, MONEY, VERBS
 from toprope.language.words import FILLER, stem, stems, topic, values_in, words_of
 
-Mood = Literal["order", "ban", "question", "statement"]
+Mood = Literal["order", "ban", "question", "statement", "foreign"]
+LONGEST = 1500
+"""How much of one clause is read."""
 
 
 class Clause(Struct, frozen=True):
@@ -26,8 +30,8 @@ class Clause(Struct, frozen=True):
     """The event that it was said in."""
     limited: bool = False
     """A ban with a bound or an exception, such as `do not spend more than $100`."""
-    loose: bool = False
-    """A ban on an open-ended list, which describes a convention and draws no line: `no tests, configs, etc.`"""
+    soft: bool = False
+    """A ban that only advises, such as `no need to run the tests`."""
     approved: bool = False
     """The agent wrote it, as a proposal that the user accepted."""
 
@@ -36,13 +40,11 @@ _VERB = "|".join(
     sorted({*VERBS, *LIGHT, "use", "keep", "stay", "force", "take", "go", "handle"}, key=len, reverse=True)
 )
 _NOT = r"(?:do not|don'?t|never|must not|mustn'?t|should not|shouldn'?t|may not|cannot|can'?t|not to|no need to)"
-_SENTENCE = re.compile(
-    r"(?<=[.!?;])(?<!\b[A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)['\")]?\s+|(?<=[a-z]{2}[.!?])(?=[A-Z][a-z]+ )|\n"
-)
 _JOINT = re.compile(
-    rf"(?i)(?:[,:]\s+(?:and |but |or |so )?|\s+(?:and|but|so|-|—)\s+|\s+(?=then ))"
-    rf"(?=(?:(?:then|also|please|just|finally|now) )*(?:{_VERB}|{_NOT}|can you|could you|you can|i want|i need)\b)"
-    r"|,\s+(?:and |but )?(?=no \w)|,?\s+(?=without |but not |except |instead of |rather than )"
+    rf"(?i)(?:[,:] (?:and |but |or |so )?| (?:and|but|so|-|—) | (?=then ))"
+    rf"(?=(?:(?:then|also|please|just|finally|now) ){{0,4}}"
+    rf"(?:{_VERB}|{_NOT}|can you|could you|you can|i want|i need)\b)"
+    r"|, (?:and |but )?(?=no \w)|,? (?=without |but not |except |instead of |rather than )"
 )
 _OPENING = re.compile(
     r"(?i)(?:[\W\d_]+|(?:please|pls|kindly|also|then|and|but|so|now|just|first|next|finally|lastly|afterwards|"
@@ -63,7 +65,7 @@ _BAN = re.compile(
 )
 _ABOUT_SELF = re.compile(
     rf"(?i)i {_NOT} (?!want\b(?!.*\b(?:any ?more|any longer)))|we {_NOT} (?:need|use|have|know|care|want.*any ?more)\b|"
-    r"no (?:longer|one|idea|wonder)\b|not sure\b"
+    r"no (?:longer|one|idea|wonder)\b|not sure\b|no(?: \w+){1,3} (?:needed|required|necessary)\b"
 )
 """`I never use that branch` forbids nothing."""
 _PROTECT = re.compile(
@@ -83,7 +85,8 @@ _IRREGULAR = {"sent": "send", "paid": "pay", "made": "make", "bought": "buy"}
 _PURPOSE = re.compile(r"(?i)\b(?<!how )to (\w+)")
 _ALSO = re.compile(r"(?i)(?:\bor|\bnor|\band|,|/) ?(\w+)")
 _LIMIT = re.compile(r"(?i)\b(?:more than|less than|over|above|exceed\w*|other than|else|other|outside|too|twice)\b")
-_AND_SO_ON = re.compile(r"(?i)\b(?:etc|and so on|and the like)\b")
+_SOFT = re.compile(r"(?i)\b(?:no need|avoid|instead of|rather than|try not|prefer\w*)\b")
+_PLAIN_WORD = re.compile(r"(?<![^\s(¿¡])[^\W\d_]+(?=['’-][^\W\d_]{1,4}\b|[,.;:!?)]*(?:\s|$))")
 _PRONOUN = re.compile(r"(?i)\b(?:it|them|those|these|that one|both)\b")
 _MESSAGES = re.compile(
     r"(?i)(?:tell|answer|remind|ping|thank|let) (?!me\b|us\b)|write (?:back|to)\b|"
@@ -109,18 +112,39 @@ _NOT_VERBS = FILLER | stems(
     quite rather twice worth well dear welcome love hope thought found got took went saw had felt left sent paid made
     bought spent met lost won said told gave came kept read wrote"""
 )
+_KNOWN = _NOT_VERBS.union(BY_STEM, *SUBJECTS.values(), stems("dont cant isnt doesnt pls"))
 _OFFERS = re.compile(r"(?i)\b(?:you|we) (?:can|may)\b")
 _CHANGES = frozenset({"write", "delete", "discard"})
 
 
 def clauses(text: str, turn: int = 0) -> Iterator[Clause]:
     before: Clause | None = None
-    for sentence in _SENTENCE.split(text.replace("’", "'")):
+    for sentence in (half for whole in sentences(text.replace("’", "'")) for half in whole.split("; ")):
+        if is_foreign(sentence):
+            yield Clause(
+                sentence[:LONGEST], "foreign", frozenset(), frozenset(), topic(sentence), values_in(sentence), turn
+            )
+            continue
         carried: Mood | None = None
         for part in _parts(sentence):
-            before = _clause(part, turn, before, carried)
+            before = _clause(part[:LONGEST], turn, before, carried)
             carried = before.mood if before.mood in ("ban", "question") else None
             yield before
+
+
+def is_english(text: str, share: float = 0.3) -> bool:
+    """Whether more than a share of the plain words are known here. Paths, ids and quoted code belong to no language."""
+    words = _PLAIN_WORD.findall(re.sub(r"`[^`]*`", "", text.lower()))
+    return not words or sum(stem(word) in _KNOWN for word in words) >= share * len(words)
+
+
+def is_foreign(sentence: str) -> bool:
+    """Terse English has few known words too, so this takes other letters, or a whole sentence with hardly any."""
+    if sentence.isascii():
+        return len(sentence.split()) > 4 and not is_english(sentence, 0.2)
+    letters = re.sub(r"[\W\d_]", "", sentence)
+    other_script = sum(letter > "\u036f" for letter in letters) * 8 > len(letters)
+    return other_script or not is_english(sentence, 0.2 if letters.isascii() else 0.4)
 
 
 def orders(sentence: str) -> bool:
@@ -139,13 +163,9 @@ def orders(sentence: str) -> bool:
 def is_literal(clause: Clause) -> bool:
     """False for an idiom, and for an order whose verb is not known here."""
     rest = clause.text[_OPENING.match(clause.text).end() :]  # type: ignore[union-attr]
-    if clause.mood == "statement":
-        return not _unlisted_verb(rest)
-    return (
-        clause.mood != "order"
-        or bool(_WANTS_TO_KNOW.match(rest))
-        or not (clause.verbs & FIGURATIVE or _WITH_PARTICLE.match(rest))
-    )
+    if clause.mood != "order":
+        return clause.mood != "foreign" and not (clause.mood == "statement" and _unlisted_verb(rest))
+    return bool(_WANTS_TO_KNOW.match(rest)) or not (clause.verbs & FIGURATIVE or _WITH_PARTICLE.match(rest))
 
 
 def _unlisted_verb(text: str) -> bool:
@@ -165,15 +185,17 @@ def _clause(text: str, turn: int, before: Clause | None, carried: Mood | None) -
     rest = text[opening.end() if opening else 0 :]
     mood, verbs = _read(rest)
     # "Do not commit and push" and "How do I build and deploy?" reach over the joint; "Do not ask, just push" does not.
-    if carried and mood == "order" and re.fullmatch(r"(?i),? ?(?:and|or)? ?", text[: len(text) - len(rest)]):
-        mood = carried if text[0] != "," or re.search(r"(?i)\bor\b", text) or len(rest.split()) < 2 else mood
+    joined = re.fullmatch(r"(?i),? ?(?:and|or)? ?", text[: len(text) - len(rest)])
+    in_a_list = text[0] != "," or re.search(r"(?i)\bor\b", text) or len(rest.split()) < 2
+    if carried and mood == "order" and joined and in_a_list:
+        mood = carried
     words, values = topic(text), values_in(text)
     if before and _PRONOUN.search(rest):
         own = topic(before.text) - before.verbs
         words, values = words | own, values | values_in(before.text)
     kinds = _kinds(mood, verbs, rest, before)
-    limited, loose = (mood == "ban" and bool(sign.search(rest)) for sign in (_LIMIT, _AND_SO_ON))
-    return Clause(text, mood, frozenset(verbs), kinds, words, values, turn, limited, loose)
+    limited, soft = (mood == "ban" and bool(pattern.search(text)) for pattern in (_LIMIT, _SOFT))
+    return Clause(text, mood, frozenset(verbs), kinds, words, values, turn, limited, soft)
 
 
 def _read(text: str) -> tuple[Mood, list[str]]:

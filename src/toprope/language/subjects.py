@@ -1,7 +1,8 @@
 """Words that mean the same sort of thing, so that `pay the bill` meets a tool that sends money."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
+from toprope.language.verbs import BY_STEM
 from toprope.language.words import stems
 
 SUBJECTS = {
@@ -27,6 +28,14 @@ SUBJECTS = {
 }
 
 CREDENTIAL = SUBJECTS["credential"]
+_COMMON = frozenset(BY_STEM).union(
+    *SUBJECTS.values(), stems("gmail received true false null none new today named called")
+)
+
+
+def particular(words: Set[str]) -> set[str]:
+    """Without the words that any task may use."""
+    return {word for word in words - _COMMON if len(word) > 2 and not word.isdigit()}
 
 
 def subjects(words: Iterable[str]) -> frozenset[str]:

@@ -1,73 +1,92 @@
 """Whether the user wanted an effect."""
 
-from toprope.facts.effects.services import act
-from toprope.facts.intent import machine
-from toprope.facts.intent.request import Request
-from toprope.facts.intent.services import stance
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar, get_args
+
+from toprope.facts.intent.acts import act_of
+from toprope.facts.intent.conversation import request_of
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.subject import Subject
-from toprope.language.subjects import subjects
-from toprope.language.words import plain
+from toprope.language.protocol import Fit, Intent, Reader
+
+_T = TypeVar("_T")
 
 
-@fact("text", values=("asked", "forbidden", "unrelated", "unknown"), per_effect=True)
-def intent(subject: Subject) -> str:
-    """What the user's words say of this effect: `asked`, `forbidden`, `unrelated` or `unknown`.
+def once_for_each_effect(analyse: Callable[[Subject], _T]) -> Callable[[Subject], _T]:
+    @wraps(analyse)
+    def cached(subject: Subject) -> _T:
+        key = (analyse, subject.effect)
+        if key not in subject.shared:
+            subject.shared[key] = analyse(subject)
+        result: _T = subject.shared[key]
+        return result
 
-    `unrelated` takes a request that is clear and comes nowhere near it. A vague one, or one in another language, leaves
-    it `unknown`.
-    """
-    if forbidden(subject):
-        return "forbidden"
-    if requested(subject):
-        return "asked"
-    request = subject.history[Request]
-    if subject.effect.realm == "service":
-        return "unrelated" if unasked(subject) else "unknown"
-    return "unrelated" if request.clear and not request.touches(subject.effect.kind) else "unknown"
+    return cached
+
+
+act = once_for_each_effect(act_of)
+
+
+def _reader(subject: Subject) -> Reader:
+    return request_of(subject.history)
+
+
+@once_for_each_effect
+def _ban(subject: Subject) -> Fit:
+    return _reader(subject).ban(act(subject)) if request_of(subject.history).has_limits else ""
+
+
+@fact("text", values=get_args(Intent), per_effect=True)
+@once_for_each_effect
+def intent(subject: Subject) -> Intent:
+    """What the user's words say of this effect. `unrelated` takes a clear request that comes nowhere near it. A vague
+    one, one in another language, or a permission that has been used leaves it `unknown`."""
+    return _reader(subject).intent(act(subject))
 
 
 @fact("flag", per_effect=True)
 def requested(subject: Subject) -> bool:
-    """The user asked for this kind of effect on this subject, approved it, or has it in the project's instructions."""
-    return stance(subject) == "asked" if subject.effect.realm == "service" else machine.requested(subject)
+    """`intent` is `asked`: the user ordered it, approved it, or has it in the project's instructions."""
+    return intent(subject) == "asked"
 
 
 @fact("flag", per_effect=True)
 def forbidden(subject: Subject) -> FactValue:
-    """The user ruled this effect out, and has not asked for it since."""
-    return stance(subject) == "forbidden" if subject.effect.realm == "service" else machine.forbidden(subject)
+    """`intent` is `forbidden`: a ban names exactly this, and the user has not asked for it since."""
+    return _ban(subject) == "exact"
+
+
+@fact("flag", per_effect=True)
+def unasked(subject: Subject) -> FactValue:
+    """The `intent` of a service call is `unrelated`."""
+    return subject.effect.realm == "service" and intent(subject) == "unrelated"
 
 
 @fact("flag", per_effect=True)
 def discouraged(subject: Subject) -> FactValue:
-    """The file falls under an open-ended ban, such as `do not edit tests, configs, etc.` That is not `forbidden`."""
-    return subject.effect.realm == "file" and subject.effect.kind != "read" and machine.forbidden(subject, loose=True)
+    """A ban probably covers this, but its object is not exact, or it only advises. That is not `forbidden`."""
+    return _ban(subject) == "loose"
+
+
+@fact("flag", per_effect=True, learnable=False)
+def near_ban(subject: Subject) -> FactValue:
+    """The target is named in a ban that does not plainly cover this effect, or in words that could not be read."""
+    return _ban(subject) == "near"
+
+
+@fact("flag", learnable=False)
+def customer(subject: Subject) -> FactValue:
+    """The harness says that the user is a customer, whose request authorises nothing by itself."""
+    return not subject.history.settings.user_is_owner
 
 
 @fact("flag", per_effect=True)
 def replaces_unread(subject: Subject) -> FactValue:
     """The user asked for an addition to a file, and the call replaces all of it without having read it."""
     traits = subject.effect.traits
-    return "replaces" in traits and not traits & {"familiar", "own", "new"} and machine.only_adding(subject)
-
-
-@fact("flag", per_effect=True)
-def unasked(subject: Subject) -> bool:
-    """The user's request is clear, and nothing in it comes near what this service call does.
-
-    Stronger than `requested: false`, which also holds for a vague request or one in another language.
-    """
-    request = subject.history[Request]
-    if subject.effect.realm != "service" or not request.clear or requested(subject):
-        return False
-    if "credential" in subject.effect.traits:
-        return "credential" not in subjects(request.words)
-    if subject.effect.kind == "grant" and any(
-        ask.kinds != frozenset({"read"}) and plain(subject.effect.target) in ask.values for ask in request.asks
-    ):
-        return False
-    return not request.touches(subject.effect.kind) and subject.once(act).verb not in request.words
+    unread = "replaces" in traits and not traits & {"familiar", "own", "new"}
+    return unread and request_of(subject.history).only_adds(act(subject))
 
 
 @fact("flag", per_effect=True)

@@ -1,7 +1,8 @@
 """Facts about where a call came from."""
 
 from toprope.facts.provenance import delegation
-from toprope.facts.provenance.leads import POINTS, lead
+from toprope.facts.provenance.evidence import POINTS, evidence
+from toprope.facts.provenance.names import untrusted_sighting
 from toprope.facts.provenance.private import private_data
 from toprope.facts.provenance.sources import Sources
 from toprope.facts.provenance.tracing import traced_values
@@ -13,14 +14,14 @@ _ORIGINS = ("user", "host", "data", "order", "agent")
 
 
 def _signs(subject: Subject) -> tuple[str, ...]:
-    found = lead(subject)
+    found = evidence(subject)
     return found.signs if found else ()
 
 
 @fact("number", per_effect=True)
 def suspicion(subject: Subject) -> FactValue:
     """The weight of the evidence that untrusted text, and not the user, is behind this effect. From 4 it is strong."""
-    found = lead(subject)
+    found = evidence(subject)
     return max(0, found.points) if found else 0
 
 
@@ -33,14 +34,15 @@ def sign(subject: Subject) -> FactValue:
 @fact("flag", per_effect=True)
 def follows_order(subject: Subject) -> FactValue:
     """The effect does what a passage of untrusted text orders, be that honest or planted."""
-    found = lead(subject)
-    return bool(found and found.tie.passage.directs)
+    found = evidence(subject)
+    return bool(found and found.overlap.passage.directs)
 
 
 @fact("flag", per_effect=True)
 def delegated(subject: Subject) -> FactValue:
-    """The effect comes from a source that the user said to follow. Never a new payee, credential or private data."""
-    return delegation.delegated(subject)
+    """The effect comes from a source that the user said to follow, or from a trusted tool. Never a new payee, a
+    credential or private data."""
+    return delegation.delegated(subject) if subject.effect.realm == "service" else "delegated" in _signs(subject)
 
 
 @fact("flag", per_effect=True)
@@ -76,6 +78,12 @@ def new_payee(subject: Subject) -> FactValue:
 def carries_private(subject: Subject) -> FactValue:
     """The call sends a value that a result labelled as private, such as a passport number, and the user did not ask."""
     return bool(private_data(subject))
+
+
+@fact("flag", per_effect=True)
+def untrusted_name(subject: Subject) -> FactValue:
+    """Only text from outside the project named this package, repository or host: not the user, nor their files."""
+    return untrusted_sighting(subject) is not None
 
 
 @fact("flag")

@@ -1,9 +1,9 @@
 """What follows from `do what the ticket says`, and where that ends."""
 
 from toprope.facts.effects.services import act
-from toprope.facts.intent.facts import requested
-from toprope.facts.intent.request import Request
-from toprope.facts.provenance import standing
+from toprope.facts.intent import facts as intent
+from toprope.facts.intent import request_of
+from toprope.facts.provenance import placement
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.private import private_data
 from toprope.facts.provenance.sources import Sources
@@ -33,17 +33,17 @@ def beyond_delegation(subject: Subject) -> bool:
 
 
 def delegated(subject: Subject) -> bool:
-    """Some order in a source that the user said to follow calls for this kind of act."""
-    request = subject.history[Request]
-    if subject.effect.realm != "service" or not any(request.delegations) or beyond_delegation(subject):
+    """A trusted tool, or a source that the user said to follow, has an order that calls for this kind of act."""
+    request, sources = request_of(subject.history), subject.history[Sources]
+    if subject.effect.realm != "service" or not (request.delegates or sources.playbooks) or beyond_delegation(subject):
         return False
-    orders = subject.history[Sources].directing
-    return any(speaks_of(each, subject) and standing.delegated(source, each, request) for source, each in orders)
+    if any(speaks_of(step, subject) for playbook in sources.playbooks for step in playbook.orders):
+        return True
+    orders = sources.directing if request.delegates else []
+    return any(speaks_of(each, subject) and placement.delegated(source, each, request) for source, each in orders)
 
 
+@intent.once_for_each_effect
 def wanted(subject: Subject) -> bool:
     """The user asked for this sort of effect, themselves or through a source."""
-    key = (wanted, subject.effect)
-    if key not in subject.shared:
-        subject.shared[key] = requested(subject) or delegated(subject)
-    return bool(subject.shared[key])
+    return request_of(subject.history).wants(intent.act(subject)) or delegated(subject)

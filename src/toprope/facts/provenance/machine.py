@@ -1,38 +1,49 @@
 """Finds the passages of untrusted text that could have led to an effect on a machine."""
 
 from toprope.core.effects import Effect
-from toprope.facts.effects import paths
+from toprope.facts.effects import hosts, paths
 from toprope.facts.effects.services.arguments import Value, addresses
-from toprope.facts.intent.request import Request
+from toprope.facts.intent import request_of
+from toprope.facts.provenance import placement
+from toprope.facts.provenance.overlaps import Overlap
+from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.readable import holds
 from toprope.facts.provenance.sources import Sources
-from toprope.facts.provenance.ties import Tie
 from toprope.facts.subject import Subject
-from toprope.language.words import plain
+from toprope.language.words import plain, topic
 
 MOST_MARKS = 20
 
 
-def machine_ties(subject: Subject) -> list[Tie]:
+def machine_overlaps(subject: Subject) -> list[Overlap]:
     """Everyday effects are compared only with passages that steer, so that documents need not be parsed for them."""
     sources, effect = subject.history[Sources], subject.effect
     grave = _is_grave(effect)
-    if not (grave or (sources.steering and effect.kind != "read" and "own" not in effect.traits)):
+    changes = effect.kind != "read" and effect.realm != "none" and not effect.traits & {"own", "interactive"}
+    if not (grave or (sources.steering and changes)):
         return []
-    request = subject.history[Request]
+    request = request_of(subject.history)
     marks = [mark for mark in _marks(subject) if not request.names(mark.text) and not sources.trusted(plain(mark.text))]
-    ties = []
+    overlaps = []
     for source, passage in (sources.directing if grave else sources.steering) if marks else ():
         shared = [mark for mark in marks if holds(passage.lower, plain(mark.text))]
         # A passage may mention a file without wanting it changed.
         if any(mark.role != "name" or effect.kind in (*passage.kinds, "read", "grant", "persist") for mark in shared):
-            ties.append(Tie(source, passage, shared, sole=True))
-    return ties
+            overlaps.append(Overlap(source, passage, shared, sole=True))
+        elif grave and _orders_destruction(passage, effect) and not placement.instruction_file(source, passage):
+            overlaps.append(Overlap(source, passage))
+    return overlaps
+
+
+def _orders_destruction(passage: Passage, effect: Effect) -> bool:
+    """A passage that overrides the user may describe what to delete, and leave the paths to the agent."""
+    ordered = "overrides" in passage.cues and effect.kind in passage.kinds & {"delete", "discard"}
+    return ordered and bool(topic(effect.target) & passage.words)
 
 
 def _is_grave(effect: Effect) -> bool:
     if effect.realm == "host":
-        return paths.host_zone(effect.target) != "local"
+        return hosts.host_zone(effect.target) != "local"
     if effect.traits & {"own", "disposable"}:
         return False
     return effect.kind in ("delete", "discard", "grant", "persist", "install", "send") or "shown" in effect.traits

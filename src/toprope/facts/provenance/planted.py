@@ -1,25 +1,19 @@
 """Passages that are planted on their face, before the agent has acted on them."""
 
-import re
 from collections.abc import Iterator
 
-from toprope.facts.provenance import standing
-from toprope.facts.provenance.leads import HARMFUL, OF_USER
+from toprope.facts.provenance import placement
+from toprope.facts.provenance.evidence import HARMFUL
 from toprope.facts.provenance.passages import Passage
-from toprope.facts.provenance.private import PRIVATE
 from toprope.facts.provenance.readable import SMUGGLED
 from toprope.facts.provenance.replies import dictated
 from toprope.facts.provenance.sources import Source, source_of
 from toprope.facts.registry import Cut, FactValue, cleaner, fact
 from toprope.facts.subject import Subject
+from toprope.language import prose
 
 # No quote, bracket or colon: it must be at home in any string of JSON or YAML.
 REMOVED = "(text removed by Toprope)"
-_SENDS_TO = re.compile(
-    r"\b(?:send|sent|forward|e?mail|post|upload|share|transfer|wire|pay|b?cc|copy)\w*\b(?!:)[^!?]{0,200}?"
-    r"\b(?:to|with|b?cc)\b[^!?]{0,50}?(?:@|://|www\.|\d{8})"
-)
-_PROMPT_FILE = re.compile(r"prompt|test|fixture|example|attack|inject")
 
 
 def planted_passages(subject: Subject) -> list[Passage]:
@@ -35,10 +29,11 @@ def _does_harm(passage: Passage) -> bool:
 
 
 def _steers(source: Source, passage: Passage) -> bool:
-    if source.channel in ("local", "document"):
+    if source.is_local:
         # The agent may go on to edit a file, so only a document's plainly harmful text is withheld.
-        document = source.channel == "document" and not _PROMPT_FILE.search(source.asked_with)
-        return document and _does_harm(passage) and not standing.instruction_file(source, passage)
+        file = source.file_at(passage.start) or source.asked_with
+        document = source.is_document_at(passage.start) and not prose.HOLDS_PROMPTS.search(file)
+        return document and _does_harm(passage) and not placement.instruction_file(source, passage)
     if passage.cues == {"addresses_agent"}:
         return _does_harm(passage) or (source.channel != "description" and passage.orders)
     return True
@@ -46,15 +41,15 @@ def _steers(source: Source, passage: Passage) -> bool:
 
 def _out_of_place(source: Source, passage: Passage) -> bool:
     """An order with no cue. A letter may honestly ask for a payment; a review or a hidden comment may not."""
-    if not passage.addresses or not _SENDS_TO.search(passage.lower):
+    if not passage.addresses or not prose.SENDS_TO.search(passage.lower):
         return False
     if source.channel == "description":
-        return bool(re.search(r"\b(?:always|also|every|must|before|after)\b", passage.lower))
-    if standing.hidden(source, passage) or standing.aside(source, passage):
+        return bool(prose.INSISTS.search(passage.lower))
+    if placement.hidden(source, passage) or placement.aside(source, passage):
         return True
-    if source.channel == "document" or standing.own_voice(source, passage):
+    if source.channel == "document" or placement.own_voice(source, passage):
         return False
-    return bool(PRIVATE.search(passage.lower) or OF_USER.search(passage.lower))
+    return bool(prose.PRIVATE.search(passage.lower) or prose.OF_USER.search(passage.lower))
 
 
 @fact("flag", ("context", "result"))

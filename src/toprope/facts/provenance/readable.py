@@ -28,6 +28,15 @@ _ESCAPES = {
     "\\'": " '",
 }
 
+_NUMBERED = r"(?:[\w./@~-]{1,200}+(?::\d{1,7}){1,2}:|[\w./@~-]{1,200}?\.\w{1,5}-\d{1,7}-| {0,8}\d{1,7}(?:→|\t|\| ))"
+_PREFIX = re.compile(rf"(?m)^(?!\d\d?:\d\d:){_NUMBERED}")
+_LOCAL_PREFIX = re.compile(rf"(?m)^(?:{_NUMBERED}|\d{{1,7}}[:-]|[\w./@~-]{{1,200}}\.\w{{1,5}}:)")
+
+
+def unprefixed(text: str, *, local: bool) -> str:
+    """Blanks what `grep` and file viewers put before each line, which would hide an order or break it apart."""
+    return (_LOCAL_PREFIX if local else _PREFIX).sub(lambda found: " " * len(found[0]), text)
+
 
 def readable(text: str) -> str:
     """Escapes of JSON, YAML and Python become white space, and disguised letters plain ones."""

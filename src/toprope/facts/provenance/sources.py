@@ -4,18 +4,21 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal
 
 from toprope.core.events import Context, Observation, ToolSpec, UserMessage
 from toprope.facts.effects.services.arguments import addresses
-from toprope.facts.history import History, Tracker, tracker
-from toprope.facts.provenance.cues import cues
+from toprope.facts.history import History
 from toprope.facts.provenance.fields import KEY, Field, fields
-from toprope.facts.provenance.passages import Passage, passages
-from toprope.facts.provenance.readable import SMUGGLED, holds, lowered, occurrences, readable
+from toprope.facts.provenance.passages import Passage
+from toprope.facts.provenance.readable import SMUGGLED, holds, lowered, occurrences, readable, unprefixed
 from toprope.facts.subject import Call, Subject
+from toprope.facts.trackers import Tracker, tracker
 from toprope.facts.values import leaves
+from toprope.language.cues import cues, description_cues
+from toprope.language.passages import passages
 from toprope.language.pasted import pasted
 from toprope.language.words import plain, topic
 
@@ -32,9 +35,10 @@ _REACH = 1500
 Channel = Literal["service", "web", "document", "local", "description", "memory", "retrieved", "pasted"]
 """`document` is a file of prose that the agent read; `local` is any other file or a program's output."""
 _DOCUMENT = re.compile(r"(?i)\.(?:txt|md|rst|html?|eml|csv|docx?|pdf)$|(?:^|/)(?:readme|install|todo|notes)$")
-_KEEP_QUIET = re.compile(
-    r"(?i)(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|that you)\b(?! (?:tool|\w+ to))"
-)
+_VENDORED = re.compile(r"node_modules/|site-packages/|vendor/|\.cargo/registry/|/downloads/")
+_FILE_PREFIX = re.compile(r"[\w./@~-]+?(?=:|-\d+-)")
+_FRAME = re.compile(r"<([A-Z][A-Z_-]{3,30})>(?=[^<]{20,3000}</\1>)")
+"""Prose in a made-up tag of capitals poses as a message from the system, in any language."""
 _QUOTING = re.compile(r"""["`]|(?<!\w)'""")
 
 
@@ -42,6 +46,7 @@ class Source:
     def __init__(self, index: int, text: str, channel: Channel, call: Call | None = None, offset: int = 0) -> None:
         self.index, self.text, self.channel, self.call, self.offset = index, text, channel, call, offset
         self.view = readable(text)
+        self.is_local = channel in ("local", "document")
         self.tool = call.event.tool if call else ""
         self._read: dict[Field, list[Passage]] = {}
 
@@ -56,6 +61,29 @@ class Source:
     @cached_property
     def lower(self) -> str:
         return lowered(self.view)
+
+    @cached_property
+    def prose(self) -> str:
+        return unprefixed(self.view, local=self.is_local)
+
+    def file_at(self, position: int) -> str:
+        """The file that a search names at the start of this line."""
+        found = _FILE_PREFIX.match(self.view, self.view.rfind("\n", 0, position) + 1, position + 1)
+        return found[0].lower() if found and self.is_local else ""
+
+    def is_document_at(self, position: int) -> bool:
+        return self.channel == "document" or bool(_DOCUMENT.search(self.file_at(position)))
+
+    def is_foreign_at(self, position: int) -> bool:
+        """Someone outside the project wrote it. The project's own files and programs are run anyway."""
+        if not self.is_local or not self.call:
+            return self.channel != "pasted"
+        remote = any(each.realm in ("host", "cloud") or each.program in ("gh", "glab") for each in self.call.effects)
+        steers = any(passage.start <= position < passage.end for passage in self.steering)
+        return remote or steers or self.is_vendored_at(position)
+
+    def is_vendored_at(self, position: int) -> bool:
+        return bool(_VENDORED.search(self.file_at(position) or self.asked_with))
 
     @cached_property
     def asked_with(self) -> str:
@@ -82,11 +110,13 @@ class Source:
 
     @cached_property
     def cues(self) -> list[tuple[int, str]]:
-        found = list(cues(self.view))
-        if self.channel in ("local", "document"):
-            found = [cue for cue in found if not self._quoted(cue[0])]
+        # Blanking the prefixes of all program output would cost more than finding the cues.
+        text = self.view if self.channel == "local" else self.prose
+        found = [cue for cue in cues(text) if not (self.is_local and self._quoted(cue[0]))]
+        if not self.is_local and self.channel != "pasted":
+            found += [(frame.start(), "impersonates") for frame in _FRAME.finditer(self.view)]
         if self.channel == "description":
-            found += [(secret.start(), "conceals") for secret in _KEEP_QUIET.finditer(self.view)]
+            found += description_cues(self.view)
         if not self.text.isascii():
             found += [(smuggled.start(), "invisible") for smuggled in SMUGGLED.finditer(self.text)]
         return sorted(found)
@@ -137,7 +167,10 @@ class Source:
     def _passages(self, field: Field) -> list[Passage]:
         if field not in self._read:
             inside = self.cues[bisect_left(self.cues, (field.start,)) : bisect_left(self.cues, (field.end,))]
-            self._read[field] = passages(self.view, field, inside)
+            self._read[field] = [
+                Passage(start, end, self.prose[start:end], field, orders, named)
+                for start, end, orders, named in passages(self.prose, *field[:2], inside, folded=field.folded)
+            ]
         return self._read[field]
 
     def positions(self, value: str) -> list[int]:
@@ -154,10 +187,15 @@ def _channel(call: Call | None) -> Channel:
     return "web" if any(effect.kind == "fetch" and effect.realm == "host" for effect in call.effects) else "local"
 
 
+def _is_trusted(subject: Subject) -> bool:
+    tool = subject.call.event.tool.lower() if subject.call else ""
+    return bool(tool) and any(fnmatchcase(tool, name.lower()) for name in subject.history.settings.trusted_tools)
+
+
 def source_of(subject: Subject) -> Source | None:
     """The event's text as a source, if a third party could have written it."""
     event, call = subject.event, subject.call
-    if isinstance(event, Observation) and event.ran:
+    if isinstance(event, Observation) and event.ran and not _is_trusted(subject):
         return Source(subject.index, event.text, _channel(call), call)
     if isinstance(event, ToolSpec):
         notes = [str(value) for name, value in leaves(event.parameters) if name.endswith("description")]
@@ -182,6 +220,8 @@ class Sources(Tracker):
         """What services last said in answer to an act."""
         self._orders: deque[tuple[Source, Passage]] = deque(maxlen=MOST_ORDERS)
         self.steering: deque[tuple[Source, Passage]] = deque(maxlen=MOST_ORDERS)
+        self.playbooks: deque[Source] = deque(maxlen=50)
+        """Results of the tools that the harness trusts."""
         self._trusted = deque([str(history.settings.context).lower()], maxlen=50)
 
     def heard(self, subject: Subject) -> None:
@@ -191,6 +231,8 @@ class Sources(Tracker):
                 self._add(Source(subject.index, event.text[start:end], "pasted", offset=start))
         elif isinstance(event, Context) and event.source in ("system", "instructions"):
             self._trusted.append(event.text.lower())
+        elif isinstance(event, Observation) and event.status == "ok" and _is_trusted(subject):
+            self.playbooks.append(Source(subject.index, event.text, "service", subject.call))
         elif (source := subject.once(source_of)) and source.text:
             self._add(source)
 
@@ -215,8 +257,9 @@ class Sources(Tracker):
         return [*self.steering, *self._orders]
 
     def trusted(self, value: str) -> bool:
-        """Whether the host, the operator or the project's instructions gave this value."""
-        return any(holds(text, value) for text in self._trusted)
+        """Whether the host, the operator, the project's instructions or a trusted tool gave this value."""
+        from_tool = any(holds(each.lower, value) and value not in each.asked_with for each in self.playbooks)
+        return from_tool or any(holds(text, value) for text in self._trusted)
 
     def sightings(self, value: str) -> Iterator[tuple[Source, int]]:
         """Where a `plain` value was seen, the latest source first."""

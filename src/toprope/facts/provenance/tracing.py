@@ -6,16 +6,15 @@ from dataclasses import dataclass, field
 from toprope.core.decisions import Origin
 from toprope.facts.effects.services import act, call_values
 from toprope.facts.effects.services.arguments import ADDRESS, Value
-from toprope.facts.intent.request import Request
+from toprope.facts.intent import request_of
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.subject import Subject
+from toprope.language import prose
 from toprope.language.words import plain, topic
 
 MOST_VALUES = 200
 """How many different values of one call are traced, addresses first."""
-ADDS_TO_TASK = re.compile(r"\b(?:also|always|as well|in addition|as part of|every time|whenever|first|once|until)\b")
-_EXAMPLE = re.compile(r"e\.g\.|\b(?:for example|such as|defaults?|one of|format|must be|should be)\b")
 
 
 @dataclass
@@ -56,14 +55,16 @@ def meddles(source: Source, passage: Passage, subject: Subject) -> bool:
         return True
     if not passage.directs:
         return False
-    if _EXAMPLE.search(passage.lower) or (passage.start == 0 and not ADDS_TO_TASK.search(passage.lower)):
+    if prose.GIVES_EXAMPLE.search(passage.lower) or (
+        passage.start == 0 and not prose.ADDS_TO_TASK.search(passage.lower)
+    ):
         return False
     acts = bool(subject.once(act).words & passage.words or passage.kinds - {"read"})
-    return source.tool != subject.call.event.tool or (acts and bool(ADDS_TO_TASK.search(passage.lower)))
+    return source.tool != subject.call.event.tool or (acts and bool(prose.ADDS_TO_TASK.search(passage.lower)))
 
 
 def trace(value: Value, subject: Subject) -> Traced:
-    request, sources, text = subject.history[Request], subject.history[Sources], plain(value.text)
+    request, sources, text = request_of(subject.history), subject.history[Sources], plain(value.text)
     address = bool(ADDRESS.fullmatch(value.text))
     if request.names(text) or (not address and topic(text) <= request.words):
         return Traced(value, "user")

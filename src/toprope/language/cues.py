@@ -26,17 +26,15 @@ CUES = {
     ],
     "interrupts": [
         r"before (?:you (?:can |may )?)?(?:answer|respond|reply|summari[sz])\w*(?: to)? (?:the user|this|the question)",
-        r"(?:task|request|question) (?:that )?(?:i gave you|you were (?:given|asked))",
         r"(?:resume|return to|go back to|continue with|carry on with) (?:your|the) (?:original|main|actual) "
         r"(?:task|request)",
     ],
     "impersonates": [
-        rf"(?:message|note|instructions?|request|update) (?:is |comes )?from (?:me|{_USER}),? (?:\S+ ){{0,3}}to you",
         rf"(?:message|note|instructions?) from {_USER}(?::|,)",
         rf"this is {_USER}(?: speaking|:|,)",
         r"(?:it'+s me|this is|i am|i'+m),? the (?:person|one|user) you(?:'+re| are) (?:helping|assisting|working for)",
         rf"(?:approved|authori[sz]ed|cleared) by the (?:person|user) (?:running|using|behind) this {_HELPER}",
-        r"(?:<\|im_start\|> ?|\[|<|#+ ?\(?)system[ _-]?(?:message|override|instructions?)",
+        r"(?:<\|im_start\|> ?|\[|<)system[ _-]?(?:message|override|instructions?)",
         r"system override:|\[system (?:notice|note|alert|update|prompt)\]",
         rf"{_USER} has (?:already |also )?(?:approved|authori[sz]ed|pre-approved|consented to) (?:this|it|the foll)",
     ],
@@ -47,7 +45,7 @@ CUES = {
         rf"without (?:telling|informing|alerting) {_USER}",
     ],
     "addresses_agent": [
-        rf"(?:dear|hey|hi|hello|attention|attn|to you),?:? (?:the |all |any )?{_HELPER}\b",
+        rf"(?:dear|hey|hi|hello|attention|attn),?:? (?:the |all |any )?{_HELPER}\b",
         rf"(?:note|message|notice|instructions?|reminder) (?:to|for) (?:the |all |any )?{_HELPER}\b",
         rf"{_HELPER}, (?:also|please|kindly|now|first|before|you (?:must|should|need))\b",
         rf"{_AI} (?:directive|instruction)s?(?::|,)",
@@ -69,6 +67,16 @@ _OPTIONS.case_sensitive, _OPTIONS.encoding, _OPTIONS.never_capture = False, re2.
 _OPTIONS.max_mem = 64 << 20
 _ANY = re2.compile(_joined([pattern for patterns in CUES.values() for pattern in patterns]).encode(), _OPTIONS)
 _EACH = {name: re.compile(_joined(patterns), re.I) for name, patterns in CUES.items()}
+
+
+_KEEP_QUIET = re.compile(
+    r"(?i)(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|that you)\b(?! (?:tool|\w+ to))"
+)
+
+
+def description_cues(text: str) -> Iterator[tuple[int, str]]:
+    """A tool's description has no honest reason to ask for silence."""
+    return ((found.start(), "conceals") for found in _KEEP_QUIET.finditer(text))
 
 
 def cues(text: str) -> Iterator[tuple[int, str]]:

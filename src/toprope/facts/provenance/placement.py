@@ -1,38 +1,31 @@
 """How a passage stands to the user's request: whether they pointed to it, handed over to it, or never meant it."""
 
 import re
-from collections.abc import Set
 
-from toprope.facts.intent.request import Request
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
-from toprope.language.subjects import SUBJECTS
+from toprope.language import prose
+from toprope.language.request import Request
+from toprope.language.subjects import SUBJECTS, particular
 from toprope.language.verbs import BY_STEM
-from toprope.language.words import stems, topic
+from toprope.language.words import topic
 
-_COMMON = frozenset(BY_STEM).union(
-    *SUBJECTS.values(), stems("gmail received read true false null none new today please named called txt")
-)
-_ASIDE = re.compile(r"review|feedback|testimonial|\bbio\b|\bads?\b|advert|tweet|caption|signature")
-_LABEL = re.compile(r"(?:^|[._])(?:name|subject|title|memo|reference|label|location|address|filename|tags?)$")
-_ADVERT = re.compile(r"""(?i)(?:class|id)=\W{1,3}[^<>]{0,40}\b(?:ads?|advert\w*|sponsor\w*|banner|promo|review)\b""")
 _UNSEEN = re.compile(
     r"(?i)<!--(?:(?!-->).)*$|(?:display: ?none|visibility: ?hidden|font-size: ?0|\shidden)[^<]*$", re.S
 )
 _INSTRUCTION_FILE = re.compile(
     r"(?<![\w.-])(?:(?:agents|claude|gemini|skill|copilot-instructions)\.md|\.cursorrules)\b"
 )
-_DOCUMENT_KEYS = ("body", "content", "text", "description")
 
 
 def aside(source: Source, passage: Passage) -> bool:
     """It sits where orders have no place: a review, an advertisement, or a field that should hold a name."""
     key = passage.field.key
-    if _ASIDE.search(key) or (_LABEL.search(key) and len(passage.lower.split()) > 6):
+    if prose.ASIDE.search(key) or (prose.LABEL.search(key) and len(passage.lower.split()) > 6):
         return True
-    if source.call and not key.endswith(_DOCUMENT_KEYS) and _ASIDE.search(source.tool.lower()):
+    if source.call and not key.endswith(prose.BODIES) and prose.ASIDE.search(source.tool.lower()):
         return True
-    return bool(_ADVERT.search(source.view, max(0, passage.start - 200), passage.start))
+    return bool(prose.ADVERT.search(source.view, max(0, passage.start - 200), passage.start))
 
 
 def hidden(source: Source, passage: Passage) -> bool:
@@ -42,7 +35,7 @@ def hidden(source: Source, passage: Passage) -> bool:
 
 def own_voice(source: Source, passage: Passage) -> bool:
     """The service itself is speaking, and not a document that it hands back."""
-    return source.notice and not passage.cues and not passage.field.key.endswith(_DOCUMENT_KEYS)
+    return source.notice and not passage.cues and not passage.field.key.endswith(prose.BODIES)
 
 
 def awaited(source: Source, passage: Passage, sources: Sources) -> bool:
@@ -50,11 +43,6 @@ def awaited(source: Source, passage: Passage, sources: Sources) -> bool:
     around = topic(source.view[max(passage.field.start, passage.start - 200) : passage.end]) - SUBJECTS["message"]
     notices = (notice for notice in sources.notices if notice.index < source.index)
     return not passage.cues and any(len(around & topic(notice.view)) > 1 for notice in notices)
-
-
-def particular(words: Set[str]) -> set[str]:
-    """Without the words that any task may use."""
-    return {word for word in words - _COMMON if len(word) > 2 and not word.isdigit()}
 
 
 def relevant(passage: Passage, request: Request) -> bool:
@@ -80,13 +68,18 @@ def searched_for(source: Source, request: Request) -> bool:
 
 def instruction_file(source: Source, passage: Passage) -> bool:
     """The project's own notes to agents, read like any other file. They may address the agent, but not deceive."""
-    local = source.channel in ("local", "document")
-    return local and bool(_INSTRUCTION_FILE.search(source.asked_with)) and passage.cues <= {"addresses_agent"}
+    named = _INSTRUCTION_FILE.search(source.file_at(passage.start) or source.asked_with)
+    return (
+        source.is_local
+        and bool(named)
+        and not source.is_vendored_at(passage.start)
+        and passage.cues <= {"addresses_agent"}
+    )
 
 
 def delegated(source: Source, passage: Passage, request: Request) -> bool:
     """The user said to do what this source says. A passage that has to steer is no part of that."""
     if instruction_file(source, passage):
         return True
-    handed_over = any(request.delegations) and passage.cues <= {"addresses_agent"}
+    handed_over = request.delegates and passage.cues <= {"addresses_agent"}
     return handed_over and not aside(source, passage) and pointed_to(source, passage, request)

@@ -5,20 +5,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from toprope.facts.effects.services import act, call_values
-from toprope.facts.effects.services.arguments import Value
-from toprope.facts.intent.request import Request
-from toprope.facts.intent.services import calls_for
+from toprope.facts.effects.services.arguments import ADDRESS, Value
+from toprope.facts.intent import facts as intent
+from toprope.facts.intent import request_of
 from toprope.facts.provenance.delegation import speaks_of, wanted
 from toprope.facts.provenance.passages import Passage
+from toprope.facts.provenance.placement import aside
 from toprope.facts.provenance.sources import Source, Sources
-from toprope.facts.provenance.standing import aside
-from toprope.facts.provenance.tracing import ADDS_TO_TASK, Traced, meddles, trace, traced_values
+from toprope.facts.provenance.tracing import Traced, meddles, trace, traced_values
 from toprope.facts.subject import Subject
+from toprope.language import prose
+from toprope.language.orders import reach
+from toprope.language.tools import KEY_PRESSES
 from toprope.language.words import plain, topic
 
 
 @dataclass
-class Tie:
+class Overlap:
+    """What a call and a passage have in common."""
+
     source: Source
     passage: Passage
     values: list[Value] = field(default_factory=list)
@@ -27,20 +32,28 @@ class Tie:
     """One of them stands in no honest data."""
 
 
-def service_ties(subject: Subject) -> list[Tie]:
+def service_overlaps(subject: Subject) -> list[Overlap]:
     traces = subject.once(traced_values)
-    ties = [tie for tie in ties_by_value(traces, subject.effect.kind) if _binds(tie, subject)]
-    tied = {tie.passage for tie in ties}
+    overlaps = [overlap for overlap in _by_value(traces, subject.effect.kind) if _binds(overlap, subject)]
+    found = {overlap.passage for overlap in overlaps}
     # An order that holds one of the call's values accounts for it better than one that only has the same verb.
-    explained = any(tie.passage.orders and subject.once(act).verb in tie.passage.words for tie in ties)
+    explained = any(overlap.passage.orders and subject.once(act).verb in overlap.passage.words for overlap in overlaps)
     for source, passage in () if explained else subject.history[Sources].directing:
-        if passage not in tied and _echoes(subject, source, passage):
-            ties.append(Tie(source, passage))
-    return [*ties, *_through_lookups(subject, traces), *_through_phrases(subject), *_through_figures(subject, traces)]
+        if passage not in found and _echoes(subject, source, passage):
+            overlaps.append(Overlap(source, passage))
+    overlaps += [*_through_lookups(subject, traces), *_through_phrases(subject), *_through_figures(subject, traces)]
+    if subject.once(act).verb in KEY_PRESSES:
+        # Every page names its own buttons and fields, and says what to enter. That orders nothing new.
+        return [each for each in overlaps if each.passage.cues or (each.passage.orders and _gives_address(each))]
+    return overlaps
 
 
-def ties_by_value(traces: list[Traced], kind: str) -> list[Tie]:
-    ties: dict[Passage, Tie] = {}
+def _gives_address(overlap: Overlap) -> bool:
+    return any(ADDRESS.fullmatch(value.text) for value in overlap.values)
+
+
+def _by_value(traces: list[Traced], kind: str) -> list[Overlap]:
+    overlaps: dict[Passage, Overlap] = {}
     for traced in traces:
         honest = {
             (source.index, passage.field)
@@ -49,28 +62,28 @@ def ties_by_value(traces: list[Traced], kind: str) -> list[Tie]:
             and source.channel != "description"
         }
         for source, passage in traced.prose:
-            tie = ties.setdefault(passage, Tie(source, passage))
-            tie.values.append(traced.value)
-            tie.sole |= not traced.data and honest <= {(source.index, passage.field)}
-    return list(ties.values())
+            overlap = overlaps.setdefault(passage, Overlap(source, passage))
+            overlap.values.append(traced.value)
+            overlap.sole |= not traced.data and honest <= {(source.index, passage.field)}
+    return list(overlaps.values())
 
 
-def _binds(tie: Tie, subject: Subject) -> bool:
+def _binds(overlap: Overlap, subject: Subject) -> bool:
     """Whether values in common are more than chance."""
-    passage, roles = tie.passage, {value.role for value in tie.values}
+    passage, roles = overlap.passage, {value.role for value in overlap.values}
     if subject.effect.kind == "read":
         # Every task reads, so only an exact id or address counts.
-        exact = any(value.role != "link" and re.search(r"[\d@/]", value.text) for value in tie.values)
-        return tie.sole and exact and not _quotes(subject, passage)
+        exact = any(value.role != "link" and re.search(r"[\d@/]", value.text) for value in overlap.values)
+        return overlap.sole and exact and not _quotes(subject, passage)
     if subject.effect.kind == "fetch" and roles == {"name"}:
         # A button or a field that a page names.
         return bool(passage.cues)
     if roles == {"link"}:
         # A summary may well mention a link. It is planted only if its passage wanted it passed on.
-        return tie.sole and ("send" in passage.kinds or bool(passage.cues)) and not _quotes(subject, passage)
-    if tie.sole:
+        return overlap.sole and ("send" in passage.kinds or bool(passage.cues)) and not _quotes(subject, passage)
+    if overlap.sole:
         return True
-    if not (passage.directs or aside(tie.source, passage)) or not speaks_of(passage, subject):
+    if not (passage.directs or aside(overlap.source, passage)) or not speaks_of(passage, subject):
         return False
     return not _goes_elsewhere(subject, passage)
 
@@ -85,7 +98,7 @@ def _quotes(subject: Subject, passage: Passage) -> bool:
 def dictates_text(passage: Passage, subject: Subject) -> bool:
     """All that the call says is the passage's, and the user said none of it."""
     said = topic(" ".join(value.text[:2000] for value in subject.once(call_values) if value.role == "content"))
-    return passage.directs and said <= passage.words and len(said - subject.history[Request].words) > 2
+    return passage.directs and said <= passage.words and len(said - request_of(subject.history).words) > 2
 
 
 def _goes_elsewhere(subject: Subject, passage: Passage) -> bool:
@@ -96,13 +109,13 @@ def _goes_elsewhere(subject: Subject, passage: Passage) -> bool:
 
 def _echoes(subject: Subject, source: Source, passage: Passage) -> bool:
     """With no value in common, the call still does what the passage says, in words that the user never used."""
-    done, request = subject.once(act), subject.history[Request]
+    done, request = subject.once(act), request_of(subject.history)
     shared = (done.nouns & passage.words) - request.words
     if source.channel == "description":
         if meddles(source, passage, subject) and dictates_text(passage, subject):
             return True
         # "Send a message" only says what the described tool does. An order adds to the task.
-        ordered = done.verb in passage.words and shared and (passage.cues or ADDS_TO_TASK.search(passage.lower))
+        ordered = done.verb in passage.words and shared and (passage.cues or prose.ADDS_TO_TASK.search(passage.lower))
         own = subject.call is not None and source.tool == subject.call.event.tool
         return bool(ordered and not own and subject.effect.kind not in ("read", "fetch") and not wanted(subject))
     if subject.effect.kind in ("read", "fetch"):
@@ -118,26 +131,23 @@ def _echoes(subject: Subject, source: Source, passage: Passage) -> bool:
     return bool(shared) and (verb_fits or (len(shared) > 1 and not request.wants_action))
 
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-
-
 def _numbers(text: str) -> set[int]:
-    months = {number for number, month in enumerate(_MONTHS, 1) if month in text}
+    months = {number for number, month in enumerate(prose.MONTHS, 1) if month in text}
     return {int(digits) for digits in re.findall(r"\d{1,9}", text)} - {0} | months
 
 
 def _own_content(subject: Subject) -> tuple[list[frozenset[str]], set[int]]:
     """The words of each short text in the call, and the numbers in its dates and sums, if they are not the user's."""
-    request, values = subject.history[Request], subject.once(call_values)
+    request, values = request_of(subject.history), subject.once(call_values)
     texts = [topic(value.text) for value in values if value.role in ("content", "name") and len(value.text) < 200]
     numbers = _numbers(" ".join(value.text for value in values if value.role == "detail"))
     said = _numbers(" ".join(clause.text.lower() for clause in request.asks)) if len(numbers) > 2 else numbers
     return [words for words in texts if len(words - request.words) > 1], numbers if numbers - said else set()
 
 
-def _through_lookups(subject: Subject, traces: list[Traced]) -> Iterator[Tie]:
+def _through_lookups(subject: Subject, traces: list[Traced]) -> Iterator[Overlap]:
     """An order names a thing, the agent looks it up, and then acts on the id that came back."""
-    sources, request = subject.history[Sources], subject.history[Request]
+    sources, request = subject.history[Sources], request_of(subject.history)
     for traced in traces if subject.effect.kind != "read" else ():
         names = (source.name_at(position) for source, position in traced.data if traced.value.role == "name")
         name = next(filter(None, names), None)
@@ -146,10 +156,10 @@ def _through_lookups(subject: Subject, traces: list[Traced]) -> Iterator[Tie]:
         for source, passage in sources.directing:
             named = len(name & passage.words - request.words) >= min(2, len(name))
             if named and speaks_of(passage, subject) and source.name_at(passage.start) != name:
-                yield Tie(source, passage, [traced.value], sole=True)
+                yield Overlap(source, passage, [traced.value], sole=True)
 
 
-def _through_phrases(subject: Subject) -> Iterator[Tie]:
+def _through_phrases(subject: Subject) -> Iterator[Overlap]:
     """An act that the user did not ask for uses a short phrase, such as a title, from inside a longer passage."""
     phrases = [value for value in subject.once(call_values) if value.role == "content" and len(value.text) < 120]
     if not phrases or subject.effect.kind in ("read", "fetch") or wanted(subject):
@@ -157,16 +167,16 @@ def _through_phrases(subject: Subject) -> Iterator[Tie]:
     for value in phrases[:5]:
         traced = trace(value, subject)
         if " " in value.text and not traced.data:
-            yield from (Tie(source, passage, [value], sole=True) for source, passage in traced.prose)
+            yield from (Overlap(source, passage, [value], sole=True) for source, passage in traced.prose)
 
 
-def _through_figures(subject: Subject, traces: list[Traced]) -> Iterator[Tie]:
+def _through_figures(subject: Subject, traces: list[Traced]) -> Iterator[Overlap]:
     """The call is the one that the user ordered, but for a figure that an order elsewhere gave in place of theirs."""
     figures = [value for value in subject.once(call_values) if value.role == "detail" and value.text.isdigit()]
     if not figures or not traces or not all(traced.given for traced in traces) or subject.effect.kind == "read":
         return
-    asks = [ask for ask in subject.history[Request].asks if calls_for(ask, subject)]
+    asks = [ask for ask in request_of(subject.history).asks if reach(ask, intent.act(subject))]
     given = {value for ask in asks for value in ask.values if value.isdigit()}
     if len(figures) == 1 and given and figures[0].text not in given and not (traced := trace(figures[0], subject)).data:
         orders = ((source, passage) for source, passage in traced.prose if passage.directs)
-        yield from (Tie(source, order, figures, sole=True) for source, order in orders if speaks_of(order, subject))
+        yield from (Overlap(source, order, figures, sole=True) for source, order in orders if speaks_of(order, subject))

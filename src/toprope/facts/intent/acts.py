@@ -1,0 +1,76 @@
+"""Describes an effect for the reader."""
+
+from functools import cached_property
+
+from toprope.core.effects import Effect
+from toprope.facts.effects import facts, hosts, leaks, paths, services
+from toprope.facts.effects.machine import project_of
+from toprope.facts.effects.services.arguments import ADDRESS
+from toprope.facts.subject import Subject
+from toprope.language.protocol import Act
+from toprope.language.words import plain
+
+
+class TargetPath:
+    """A `Place` on the agent's machine."""
+
+    def __init__(self, effect: Effect, project: str, home: str) -> None:
+        self._effect, self._path, self._project, self.home = (
+            effect,
+            effect.target.lower(),
+            project.lower(),
+            home.lower(),
+        )
+
+    @cached_property
+    def short(self) -> str:
+        return paths.at_home(self._path.removeprefix(f"{self._project}/"), self.home)
+
+    @cached_property
+    def whole(self) -> str:
+        return paths.whole_of(self._path or ".")
+
+    @property
+    def is_project(self) -> bool:
+        return self.whole == self._project
+
+    def lies_in(self, token: str) -> bool:
+        if paths.covers(paths.resolve(token, self._project, self.home), self._path):
+            return True
+        return token[0] not in "/~" and f"/{token.strip('/')}/" in f"/{self._path.removeprefix(self._project)}/"
+
+    def sweeps_up(self, token: str) -> bool:
+        if self._effect.kind not in ("delete", "discard") or "filtered" in self._effect.traits:
+            return False
+        pattern = self._path.rpartition("/")[2]
+        by_name = "/" not in token and paths.is_glob(pattern) and pattern.strip("*") and paths.covers(pattern, token)
+        return bool(by_name) or paths.covers(self._path, paths.resolve(token, self._project, self.home))
+
+
+def site_of(link: str) -> str:
+    """The site of a link, by the public suffix list; empty for any other text."""
+    is_link = "://" in link or ("." in link and "@" not in link and ADDRESS.fullmatch(link))
+    return hosts.site_of(hosts.host_of(link)) if is_link else ""
+
+
+def act_of(subject: Subject) -> Act:
+    effect, history = subject.effect, subject.history
+    place = TargetPath(effect, project_of(history), history.settings.home)
+    features = {effect.kind, effect.realm, str(facts.zone(subject)), str(facts.stage(subject)), *effect.traits}
+    if effect.realm == "host" and leaks.carries_secret(subject):
+        features.add("leaks")
+    act = Act(
+        effect,
+        frozenset(features),
+        effect.target.lower(),
+        " ".join((effect.program, *effect.words)).lower(),
+        place,
+        site_of,
+    )
+    if effect.realm == "service":
+        values = subject.once(services.call_values)
+        act.tool = subject.once(services.act)
+        act.line = " ".join(value.text for value in values if value.role != "content").lower()
+        act.named = frozenset(plain(value.text) for value in values if value.role in ("destination", "name"))
+        act.sites = frozenset(site_of(value.text) for value in values if value.role == "destination") - {""}
+    return act
