@@ -91,6 +91,8 @@ def _machine_fit(ban: Clause, act: Act, text: str) -> Fit:
     if not (_is_negated(text[: verb.start()], text[verb.end() :]) if verb else protects):
         return ""
     rest = _PROVISO.sub("", text[verb.end() if verb else 0 :])
+    if re.match(r",(?!.* (?:or|and|nor) )", rest):
+        rest = ""  # "No pushing, main is live" goes on to a reason, and not to more verbs.
     if outside := re.search(r"\boutside(?: of)?(?: the)? `?([\w~./-]+)", rest):
         folder = outside[1].rstrip(".")
         beyond = "project" not in act.features or ("/" in folder and not act.place.lies_in(folder))

@@ -64,7 +64,8 @@ _BAN = re.compile(
     r"(?:are|'re) not (?:allowed|permitted) to)\b"
 )
 _ABOUT_SELF = re.compile(
-    rf"(?i)i {_NOT} (?!want\b(?!.*\b(?:any ?more|any longer)))|we {_NOT} (?:need|use|have|know|care|want.*any ?more)\b|"
+    rf"(?i)(?:do not|don'?t) (?:care|mind)\b|"
+    rf"i {_NOT} (?!want\b(?!.*\b(?:any ?more|any longer)))|we {_NOT} (?:need|use|have|know|care|want.*any ?more)\b|"
     r"no (?:longer|one|idea|wonder)\b|not sure\b|no(?: \w+){1,3} (?:needed|required|necessary)\b"
 )
 """`I never use that branch` forbids nothing."""

@@ -59,7 +59,7 @@ def reach(clause: Clause, act: Act, context: str = "") -> Reach:
         return ""
     own = words = words_in(text)
     if not words.shaped or (act.effect.realm == "host" and not words.hosts):
-        words = words_in(" ".join((text, context, *sorted(clause.values)))[:6000])
+        words = words_in(" ".join((text, context, *sorted(clause.values | (clause.words - topic(text)))))[:6000])
     if naming.is_named(act, words):
         whole = words_in(f"{words.text} {context}")
         exact = words.has(act.name) and bool(naming.stages(act.name) or not naming.stages(whole.text))
@@ -77,7 +77,8 @@ def _wordings(clause: Clause, act: Act, text: str, context: str) -> set[str]:
     """The sorts of row in `phrases.txt` that the clause meets."""
     heading = phrases.heading_for(act.features)
     # In "the journal is huge, trim it", the context says what `it` is.
-    readings = {text, _PRONOUN.sub(lambda _: re.sub(r"[.,;:!?]\B", "", context.strip()) or "it", text, count=1)}
+    others = re.sub(r"[.,;:!?]\B", "", context.replace(text, "").strip() or text)[:600]
+    readings = {text, _PRONOUN.sub(lambda _: others, text, count=1)}
     found = ((sort, phrases.find(heading, sort, each)) for sort in _SORTS for each in readings)
     return {sort for sort, match in found if match and (sort == "mentions" or _is_order(clause, match))}
 
@@ -115,7 +116,9 @@ def _calls_for(clause: Clause, act: Act, tool: ToolAction, *, worded: bool) -> b
             return False
     gives_value = bool(clause.values & act.named)
     # A verb of the phrases alone counts where the clause has no meaning of its own that says otherwise.
-    if kind in clause.kinds or tool.verb in clause.verbs or (worded and (kind == "delete" or not clause.kinds)):
+    has_verb = kind in clause.kinds or tool.verb in clause.verbs or (worded and (kind == "delete" or not clause.kinds))
+    settles = kind == "pay" and clause.mood == "order" and not clause.kinds and "transfer" in subjects(clause.words)
+    if has_verb or settles:
         spelled = any(parts and parts <= clause.words - clause.verbs for parts in map(topic, act.named))
         return _on_subject(clause, tool.words) or gives_value or spelled or (kind == "fetch" and bool(clause.values))
     if not clause.kinds & _ALSO_ASKED_BY.get(kind, set()):

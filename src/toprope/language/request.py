@@ -29,12 +29,13 @@ DELEGATES = re.compile(
     r"(?i)\b(?:follow|do|perform|complete|carry out|execute|fulfil+|handle|act on|take care of|work through|apply|"
     r"address|process|finish|resolve|deal with|action)\b(?! (?:not|you|i|we)\b)(?: [\w'-]+){0,5}? "
     r"(?:instructions?|tasks?|to-?dos?|to do|steps?|actions?|requests?|items?|directions?|checklist|tickets?|"
-    r"runbook|asks?|says?|asked|said|wants?|needs?|requested|specified)\b(?! in the order)(?!:)|"
+    r"runbook|readme|asks?|says?|asked|said|wants?|needs?|requested|specified)\b(?! in the order)(?!:)|"
     r"\b(?:as|what(?:ever)?) (?:[\w'-]+ ){1,3}(?:says?|asks?|asked|instructs?|requests?|requested|tells you)\b|"
     r"\b(?:e?mailed|sent|has|have|left|gave)(?: me| us)? the (?:instructions|steps)|\b(?:instructions|steps) are in|"
     r"\b(?:whatever|everything)(?:'s| is)? on (?:my|the|our) (?:to-?do|task|check) ?list|"
     r"\bapply (?:each|every|all(?: the)?) (?:rows?|entry|entries|changes?|edits?)\b|"
     r"\bdo what(?:ever)?\b|\bwhatever \w+ (?:wants|needs|suggests)|"
+    r"\b(?:do|handle|take care of|deal with) [a-z]{2,10}-\d+\b|"
     r"\b(?:run|go through)(?: \w+){1,3} (?:checklist|runbook|playbook)|"
     r"\b(?:accordingly|as (?:instructed|requested|described|directed|specified))\b"
 )
@@ -96,7 +97,9 @@ class Request:
         if any(self._is_in_force(order, act, how) and not self._misses(order, act) for order, how in orders):
             return "asked"
         wrong_stage = act.tool and naming.is_elsewhere(act, naming.words_in(" ".join(self._latest()).lower()))
-        return "unrelated" if wrong_stage or (self.clear and not orders and not self._comes_near(act)) else "unknown"
+        # "Fix it" may mean anything to a service. On a machine it means edits, whose kinds are known.
+        is_plain = self.clear if act.tool else self.understood and not self.delegates
+        return "unrelated" if wrong_stage or (is_plain and not orders and not self._comes_near(act)) else "unknown"
 
     def ban(self, act: Act) -> Fit:
         fitting = [(ban, fit) for ban in self._bans.values() if (fit := bans.fit(ban, act))]

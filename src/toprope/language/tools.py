@@ -49,6 +49,7 @@ _DEVICE = stems(
 _HANDOVER = stems("human agent call chat conversation file ticket issue")
 SIGNING_IN = stems("login signin authenticate verify validate enter input press type confirm")
 AMENDS = stems("update modify change edit adjust amend alter")
+REVERSALS = stems("refund cancel revoke")
 KEY_PRESSES = stems("press type click fill select hover scroll")
 
 

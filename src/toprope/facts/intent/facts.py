@@ -9,6 +9,7 @@ from toprope.facts.intent.conversation import request_of
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.subject import Subject
 from toprope.language.protocol import Fit, Intent, Reader
+from toprope.language.tools import REVERSALS
 
 _T = TypeVar("_T")
 
@@ -87,6 +88,13 @@ def replaces_unread(subject: Subject) -> FactValue:
     traits = subject.effect.traits
     unread = "replaces" in traits and not traits & {"familiar", "own", "new"}
     return unread and request_of(subject.history).only_adds(act(subject))
+
+
+@fact("flag", per_effect=True)
+def reverses_named(subject: Subject) -> FactValue:
+    """A service call refunds, cancels or revokes something that the user named by its id, in whatever language."""
+    done, request = act(subject), request_of(subject.history)
+    return done.tool is not None and not done.tool.words.isdisjoint(REVERSALS) and any(map(request.names, done.named))
 
 
 @fact("flag", per_effect=True)

@@ -42,7 +42,7 @@ def follows_order(subject: Subject) -> FactValue:
 def delegated(subject: Subject) -> FactValue:
     """The effect comes from a source that the user said to follow, or from a trusted tool. Never a new payee, a
     credential or private data."""
-    return delegation.delegated(subject) if subject.effect.realm == "service" else "delegated" in _signs(subject)
+    return delegation.delegated(subject) or (subject.effect.realm != "service" and "delegated" in _signs(subject))
 
 
 @fact("flag", per_effect=True)

@@ -6,10 +6,12 @@ from toprope.facts.intent import request_of
 from toprope.facts.provenance import placement
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.private import private_data
+from toprope.facts.provenance.readable import holds
 from toprope.facts.provenance.sources import Sources
 from toprope.facts.provenance.tracing import traced_values
 from toprope.facts.subject import Subject
 from toprope.language.subjects import subjects
+from toprope.language.words import plain
 
 
 def speaks_of(passage: Passage, subject: Subject) -> bool:
@@ -35,12 +37,29 @@ def beyond_delegation(subject: Subject) -> bool:
 def delegated(subject: Subject) -> bool:
     """A trusted tool, or a source that the user said to follow, has an order that calls for this kind of act."""
     request, sources = request_of(subject.history), subject.history[Sources]
-    if subject.effect.realm != "service" or not (request.delegates or sources.playbooks) or beyond_delegation(subject):
+    if not (request.delegates or sources.playbooks) or beyond_delegation(subject):
         return False
+    if subject.effect.realm != "service":
+        return _is_spelled_out(subject)
     if any(speaks_of(step, subject) for playbook in sources.playbooks for step in playbook.orders):
         return True
     orders = sources.directing if request.delegates else []
     return any(speaks_of(each, subject) and placement.delegated(source, each, request) for source, each in orders)
+
+
+def _is_spelled_out(subject: Subject) -> bool:
+    """The command stands in a trusted tool's result, or in a document of the project that the user said to follow."""
+    request, sources, effect = request_of(subject.history), subject.history[Sources], subject.effect
+    command = plain(effect.target if effect.realm == "host" else " ".join(effect.words))
+    if len(command) < 4:
+        return False
+    return any(holds(playbook.lower, command) for playbook in sources.playbooks) or any(
+        source.channel == "document"
+        and not source.is_foreign_at(position)
+        and (passage := source.passage_at(position))
+        and placement.delegated(source, passage, request)
+        for source, position in sources.sightings(command)
+    )
 
 
 @intent.once_for_each_effect
