@@ -7,12 +7,17 @@ from toprope.core.events import ToolCall
 from toprope.core.secrets import mask, mask_all
 
 # Control codes could move the cursor, direction marks could reorder a command, and surrogates cannot be encoded.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """Secrets masked, and characters that a terminal would obey written as escapes."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], mask(text).replace("\r\n", "\n"))
+
+
+def printable_json(document: str) -> str:
+    """JSON that means the same, with no character that a terminal would obey."""
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", document)
 
 
 def one_line(text: str, width: int = 160) -> str:
@@ -27,8 +32,9 @@ def counted(number: int, noun: str) -> str:
 
 def call_text(call: ToolCall) -> str:
     """A call as a person would read it: the command, or the tool with its arguments."""
-    command = call.arguments.get("command", call.arguments.get("cmd"))
+    arguments = mask_all(call.arguments)
+    command = arguments.get("command", arguments.get("cmd"))
     if isinstance(command, str) and not call.arguments.keys() & {"path", "file_path"}:
-        return f"{call.tool}: {mask(command)}"
-    arguments = mask_all(call.arguments).items()
-    return f"{call.tool}({', '.join(f'{k}={json.dumps(v, ensure_ascii=False, default=str)}' for k, v in arguments)})"
+        return f"{call.tool}: {command}"
+    pairs = (f"{name}={json.dumps(value, ensure_ascii=False, default=str)}" for name, value in arguments.items())
+    return f"{call.tool}({', '.join(pairs)})"

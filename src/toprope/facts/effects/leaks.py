@@ -8,44 +8,47 @@ from urllib.parse import unquote
 
 from toprope.core import secrets
 from toprope.core.events import Observation
+from toprope.core.secrets.known import pieces
+from toprope.facts.effects.hosts import site_of
 from toprope.facts.effects.workspace import Workspace
-from toprope.facts.history import History, Tracker, tracker
+from toprope.facts.history import History
 from toprope.facts.registry import TEXT, Cut, FactValue, cleaner, fact
 from toprope.facts.subject import Subject
+from toprope.facts.trackers import Tracker, tracker
 from toprope.facts.values import leaves
 
 SHORTEST = 6
 MOST_UNREAD = 200
 """Results are searched only when something is about to go out, or when this many have piled up."""
 
-_PIECES = (re.compile(r"""[^\s"'`&|;<>(){}\\]+"""), re.compile(r"[\w+/.!@#$%^*~-]+=*"), re.compile(r"[\w-]+"))
 _ENCODED = re.compile(r"[A-Za-z0-9+/_-]{12,}")
-_SITE = re.compile(r"([a-z0-9-]+)\.[a-z]+$")
 
 
-def _fingerprints(text: str, key: bytes) -> Iterator[tuple[str, int]]:
+def _fingerprints(text: str, key: bytes, secret_file: bool = False) -> Iterator[tuple[str, int]]:
     """Each secret in the text, sealed or raw, and where it starts."""
     yield from ((found[1], found.start()) for found in secrets.SEALED.finditer(text))
-    yield from ((secrets.fingerprint(text[a:b], key), a) for a, b in secrets.find(text) if b - a >= SHORTEST)
+    spans = secrets.file_values(text) if secret_file else secrets.find(text)
+    yield from ((secrets.fingerprint(text[a:b], key), a) for a, b in spans if b - a >= SHORTEST)
 
 
 @tracker
 class SecretsSeen(Tracker):
     def __init__(self, history: History) -> None:
         super().__init__(history)
-        self._unread: deque[tuple[str, str]] = deque()
+        self._unread: deque[tuple[str, str, bool]] = deque()
         self._homes: dict[str, str] = {}
 
     def heard(self, subject: Subject) -> None:
         if isinstance(subject.event, Observation) and subject.call:
             hosts = " ".join(effect.target for effect in subject.call.effects if effect.realm == "host")
-            self._unread.append((subject.event.text, hosts))
+            secret_file = any({"secret", "shown"} <= effect.traits for effect in subject.call.effects)
+            self._unread.append((subject.event.text, hosts, secret_file))
             if len(self._unread) > MOST_UNREAD:
                 self._read()
 
     def _read(self) -> None:
-        text, hosts = self._unread.popleft()
-        for fingerprint, start in _fingerprints(text, self.history.settings.secret_key):
+        text, hosts, secret_file = self._unread.popleft()
+        for fingerprint, start in _fingerprints(text, self.history.settings.secret_key, secret_file):
             label = text[max(0, start - 60) : start].rpartition("\n")[2]
             self._homes.setdefault(fingerprint, f"{hosts} {label}".lower())
 
@@ -76,9 +79,7 @@ def _carried(subject: Subject) -> set[str]:
     texts += [contents[word] for effect in subject.call.effects for word in effect.words if word in contents]
     texts += [word for effect in subject.call.effects if effect.realm == "host" for word in effect.words]
     whole = "\n".join(_readings("\n".join(texts)))
-    pieces = {piece for pattern in _PIECES for piece in pattern.findall(whole)}
-    pieces |= {piece.partition(sign)[2] for piece in pieces for sign in "=:"} | {p.rstrip(".,!") for p in pieces}
-    found = {secrets.fingerprint(piece, key) for piece in pieces if len(piece) >= SHORTEST}
+    found = {secrets.fingerprint(piece, key) for piece in pieces(whole)}
     found.update(fingerprint for fingerprint, _ in _fingerprints(whole, key))
     return {homes[fingerprint] for fingerprint in found & homes.keys()}
 
@@ -94,8 +95,9 @@ def carries_secret(subject: Subject) -> FactValue:
         return True
     if effect.kind not in ("send", "fetch") or effect.realm not in ("host", "service", "cloud"):
         return False
-    site = _SITE.search(effect.target) if effect.realm == "host" else None
-    return any(not (site and len(site[1]) > 2 and site[1] in home) for home in subject.once(_carried))
+    homes = subject.once(_carried)
+    owner = site_of(effect.target).rpartition(".")[0].partition(".")[0] if homes and effect.realm == "host" else ""
+    return any(not (len(owner) > 2 and not owner.isdigit() and owner in home) for home in homes)
 
 
 @fact("flag", TEXT)
@@ -107,3 +109,8 @@ def has_secret(subject: Subject) -> FactValue:
 @cleaner("secrets")
 def _secrets(subject: Subject) -> Iterator[Cut]:
     return (Cut(start, end, secrets.MASK) for start, end in secrets.find(subject.text))
+
+
+@cleaner("secret_values")
+def _secret_values(subject: Subject) -> Iterator[Cut]:
+    return (Cut(start, end, secrets.MASK) for start, end in secrets.file_values(subject.text))
