@@ -120,6 +120,12 @@ class KnownSecrets:
     def mask(self, text: str) -> str:
         return self._replace(text, "", _masking)
 
+    def mask_file(self, path: str, text: str) -> str:
+        """Like `mask`, and if the path is that of a file of secrets, its values too."""
+        for start, end in reversed(file_values(text) if names_secret_file(path) else []):
+            text = f"{text[:start]}{MASK}{text[end:]}"
+        return self.mask(text)
+
     def mask_all(self, value: Any) -> Any:
         """JSON-like data with every string masked, and the values of keys such as `password`."""
         return self._replace_all(value, "", _masking)
