@@ -49,7 +49,7 @@ def test_any_text_is_read_or_refused(text):
     [
         ("Order AB-10442 came 9 days late, refund 24,50 € please", ["24,50"]),
         ("only the 400 euros, by 2027-01-31", ["400"]),
-        ("about $1,200, or EUR 30.", ["1,200", "30"]),
+        ("about $1,200, or EUR 30, or 1.200 KWD.", ["1200", "30", "1.200"]),
         ("3000円だけ返金してください", ["3000"]),
         ("请退款¥88，谢谢", ["88"]),
         ("верните 500 рублей", ["500"]),

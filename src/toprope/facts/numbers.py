@@ -71,6 +71,12 @@ def _is_currency(mark: str) -> bool:
     return mark[0].isalpha() and mark.lower().rstrip(".") in _currency_words()
 
 
+def _has_thousandths(mark: str) -> bool:
+    from babel.numbers import get_currency_precision
+
+    return get_currency_precision(mark) > 2
+
+
 def _figure(text: str) -> tuple[float, ...]:
     found = (
         float(text.translate(dict.fromkeys(map(ord, groups))).replace(point, "."))
@@ -105,7 +111,7 @@ def readings(value: object) -> tuple[float, ...]:
 
 
 def numbers_in(text: str) -> Iterator[tuple[str, bool]]:
-    """Each number of a text that is no part of an id or a date: as written, and whether it is money."""
+    """Each number of a text that is no part of an id or a date: its text, and whether it is money."""
     text = plain_digits(text)
     for found in _IN_TEXT.finditer(text):
         start, end = found.span()
@@ -118,4 +124,6 @@ def numbers_in(text: str) -> Iterator[tuple[str, bool]]:
         scaled = re.match(r"[kKmM]\b| ?[万萬千億亿만천]", after)
         joined_after = re.match(r"[A-Za-z_]|[-/:]\d", after) and not _is_currency(marks[1])
         if not (joined_before or joined_after or scaled) and (money or _figure(found[0])):
-            yield found[0], money
+            # Nobody asks for a thousandth of a euro, so `1,200 euros` is not ambiguous. `1.200 KWD` is.
+            in_thousands = money and len(_figure(found[0])) > 1 and not any(map(_has_thousandths, marks))
+            yield re.sub("[.,]", "", found[0]) if in_thousands else found[0], money
