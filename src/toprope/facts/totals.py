@@ -102,7 +102,7 @@ class Totals(Tracker):
             return
         self.answered[call.index] = subject.index
         tool = call.event.tool.lower()
-        if event.status != "ok" and self._calls[tool].pop(call.index, None):
+        if event.status != "ok" and self._calls[tool].pop(call.index, None) is not None:
             for tally in self._tallies[tool].values():
                 tally.drop(call)
 

@@ -99,7 +99,7 @@ class _Patch:
     def value(self, node: _Node, old: Any, new: Any, depth: int) -> list[_Splice]:
         if old == new:
             return []
-        if not (node.children and type(old) is type(new) is node.shape):
+        if not node.children or {type(old), type(new)} != {node.shape}:
             raise _Misfit
         return self._mapping(node, old, new, depth) if node.shape is dict else self._list(node, old, new, depth)
 

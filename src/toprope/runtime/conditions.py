@@ -9,6 +9,7 @@ from typing import Any
 
 from toprope.core.decisions import Point
 from toprope.core.errors import HarnessError
+from toprope.facts.effects.paths import without_private
 from toprope.facts.measures import Measure, Unclear, aligned, first_doubt, measure
 from toprope.facts.registry import Fact, FactValue, Scalar
 from toprope.facts.values import as_number
@@ -264,10 +265,6 @@ def _comparison(name: str, op: str, operand: Any, scope: _Scope) -> Callable[[Vi
         return always if always == at_least_once else scope.unsure(view, first_doubt((value, limit)))
 
     return lambda view, found: all(within(view, found, bound(view)) for bound in bounds)
-
-
-def without_private(path: str) -> str:
-    return path
 
 
 def _anchored(paths: Sequence[Scalar], home: str, cwd: str, roots: Sequence[str]) -> list[Scalar]:

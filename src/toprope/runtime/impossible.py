@@ -1,13 +1,13 @@
 """Tests that load but can never hold. Sound but not complete: it finds no fault where there is none."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
 from toprope.facts.measures import Measure
 from toprope.facts.registry import Fact, lookup
+from toprope.facts.subject import FrozenFacts
 from toprope.harness.records import Condition, Record
 from toprope.runtime.implication import FactTest, listed, tests_of, trigger_of
 from toprope.runtime.operators import AGES, COMPARISONS, OPERATORS, OPPOSITES, UPWARD
@@ -17,7 +17,7 @@ _NEVER_NUMBERS = ("tool", "previous_tool", "earlier_tools", "path", "host", "add
 _LEAST = {"times": 1, "count": 0, "total": 0}
 _FACT_LIKE = re.compile(r"(?i)(?:arg|result|context|total|said)\.[a-z_.]+|[\w-]+\([\w=., ]*\)\.[\w.]+")
 _FILE_NAME = re.compile(r".*\.(?:json|txt|csv|xml|md|py|js|ts|tsx|go|rs|ya?ml|log|html)")
-_ANY_DAY = defaultdict(lambda: None, {"context.today": ("2000-01-01",)})
+_ANY_DAY = FrozenFacts({"context.today": ("2000-01-01",)})
 
 
 def never_holding(record: Record) -> Iterator[str]:

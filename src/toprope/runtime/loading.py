@@ -48,7 +48,7 @@ def engine_of(choice: Choice, harness: Harness, tightened_by: Harness | None) ->
 def engine_for(choice: Choice, *, main: Harness | None = None) -> Engine:
     """`main` stands in for the user's or named harness, as a shadow candidate does."""
     harness = main or main_harness(choice)
-    return engine_of(choice, *layers(choice, harness, choice.project and load_checked(choice.project)))
+    return engine_of(choice, *layers(choice, harness, load_checked(choice.project) if choice.project else None))
 
 
 def load_engine(named: Path | str | None = None, cwd: Path | None = None) -> Engine:
