@@ -170,6 +170,14 @@ def test_accepting_what_is_in_shadow_ends_the_trial_and_one_rollback_undoes_it(t
     assert (ids(folder), shadow.candidate(folder)) == ([], None)
 
 
+def test_a_candidate_can_change_a_condition_that_holds_a_date(tmp_path):
+    rule = "- {id: a, reason: r, when: {arg.day: {before: 2027-01-31}}, action: ask}"
+    folder, later = folder_with(tmp_path, rule), parse(files_with(rule.replace("01-31", "02-28")))
+    shadow.stage(folder, later, base=folder.load())
+    shadow.promote(folder)
+    assert folder.load() == later
+
+
 def test_a_restore_says_what_it_drops(tmp_path, toprope):
     folder = folder_with(tmp_path, RULES)
     learn(folder, add("new"))

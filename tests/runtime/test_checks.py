@@ -1,8 +1,10 @@
 import pytest
+from msgspec.structs import replace
 
 from tests.building import harness_with
 from toprope.harness.parsing import FIRST_SEED, parse
 from toprope.harness.presets import preset, preset_files
+from toprope.harness.records import Harness
 from toprope.runtime.checks import conflicts, failed_examples
 
 
@@ -49,6 +51,14 @@ def test_a_seed_passes_for_a_support_agent_too(name):
 def test_a_test_that_can_never_hold_is_reported(when, expected):
     found = conflicts(harness_with(f"- {{id: a, reason: r, tools: refund, when: {{{when}}}, action: block}}"))
     assert [expected in complaint.message for complaint in found] == [True] * bool(expected)
+
+
+def test_the_first_seeds_records_still_meet_their_examples():
+    first = preset(FIRST_SEED)
+    # With another priority they count as their owner's, and are tried.
+    records = tuple(replace(record, priority=1) for record in first.records)
+    # It rested on a special case for "etc.", which is gone.
+    assert {complaint.record for complaint in failed_examples(Harness(rules=records))} <= {"discouraged-edit"}
 
 
 def test_examples_run_through_a_real_session():

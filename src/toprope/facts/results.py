@@ -16,6 +16,7 @@ from toprope.facts.values import by_name
 LARGEST_RESULT = 100_000
 MOST_ITEMS = 500
 LONGEST_VALUE = 200
+DEEPEST = 8
 
 Fields = dict[str, tuple[Scalar, ...]]
 
@@ -126,9 +127,10 @@ def _letters(name: object) -> str:
 
 
 def _enveloped(data: dict[str, Any], label: str) -> dict[str, Any] | None:
-    """The answer inside `{"data": ...}`, or inside `{"order": ...}` from a tool for orders."""
+    """The answer inside `{"data": ...}`, inside `{"order": ...}` from a tool for orders, or under the only key."""
     inner = [(_letters(key), value) for key, value in data.items() if isinstance(value, dict)]
-    return next((value for key, value in inner if key in _ENVELOPES or (key and key in label)), None)
+    alone = len(data) == 1 and not any("error" in key for key, _ in inner)
+    return next((value for key, value in inner if alone or key in _ENVELOPES or (key and key in label)), None)
 
 
 def _listed(data: Any, tool: str) -> Iterator[Item]:
@@ -149,39 +151,49 @@ def _listed(data: Any, tool: str) -> Iterator[Item]:
 
 def _parse(text: str) -> dict[str, Any] | list[Any]:
     if text.lstrip()[:1] not in ("{", "["):
-        return _parse_lines(text)
+        return _parse_lines(_lines(text))
     for read in (json.loads, ast.literal_eval):
         try:
             data = read(text.strip())
             return data if isinstance(data, dict | list) else {}
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
-    return _parse_lines(text.strip().strip("{}"))
+    return _parse_lines(_lines(text.strip().strip("{}")))
 
 
-def _parse_lines(text: str) -> dict[str, Any] | list[Any]:
+def _blocks(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each line with the lines that are indented under it."""
+    depths = [len(line) - len(line.lstrip(" \t-*")) for line in lines]
+    start = 0
+    for end in range(1, len(lines) + 1):
+        if end == len(lines) or depths[end] <= depths[start]:
+            yield lines[start], lines[start + 1 : end]
+            start = end
+
+
+def _parse_lines(lines: list[str], depth: int = 0) -> dict[str, Any] | list[Any]:
     """`name: value` or `name=value`, one or several to a line. An id that comes again starts the next item."""
     items: list[dict[str, Any]] = [{}]
-    holder, indent = "", 0
-    for line in text.splitlines():
-        depth = len(line) - len(line.lstrip(" \t-*"))
-        if not line.strip():
-            continue
-        inside = holder if depth > indent else ""
-        fields = list(_line_fields(line[:2000], inside))
-        if not inside:
-            holder, indent = fields[-1][0] if fields else "", depth
+    for line, under in _blocks(lines):
+        fields, heading = list(_line_fields(line, "")), _KEY.fullmatch(line.rstrip())
+        if fields:
+            fields += [field for inner in under for field in _line_fields(inner, fields[-1][0])]
+        elif under and depth < DEEPEST:
+            name = heading[1].strip().lower().replace(" ", "_") if heading else "data"
+            items[-1].setdefault(name, _parse_lines(under, depth + 1))
         for name, value, within in fields:
             if within:
                 items[-1].setdefault(name, unclear(f"`{name}` is found only inside the text of `{within}`."))
                 continue
-            if id_kind(name) is not None and name in items[-1]:
+            if id_kind(name) is not None and type(items[-1].get(name)) is str:
                 items.append({})
             earlier = items[-1].get(name)
-            items[-1][name] = (
-                [*earlier, value] if type(earlier) is list else [earlier, value] if type(earlier) is str else value
-            )
+            items[-1][name] = [earlier, value] if type(earlier) in (str, list) else value
     return items[0] if len(items) == 1 else items
+
+
+def _lines(text: str) -> list[str]:
+    return [line[:2000] for line in text.splitlines() if line.strip()]
 
 
 def _line_fields(line: str, within: str) -> Iterator[tuple[str, str, str]]:

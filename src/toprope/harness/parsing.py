@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from datetime import date
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from importlib import resources
@@ -46,8 +47,19 @@ def _field_name(key: object) -> str:
     return str(key).lower().replace("-", "_")
 
 
+def _without_dates(value: Any) -> Any:
+    """With dates as text, so that a condition equals its own copy in JSON."""
+    if isinstance(value, dict):
+        return {key: _without_dates(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_dates(item) for item in value]
+    return msgspec.to_builtins(value) if isinstance(value, date) else value
+
+
 def _tidy(value: Any, expected: inspect.Type, name: str) -> Any:
     """Accept what people type: any letter case, one item for a list, an empty value for a missing one."""
+    if isinstance(expected, inspect.AnyType):
+        return _without_dates(value)
     if isinstance(expected, inspect.UnionType):
         fitting = [t for t in expected.types if isinstance(t, inspect.StructType) == isinstance(value, dict)]
         return _tidy(value, fitting[0], name) if fitting else value
@@ -64,7 +76,7 @@ def _tidy(value: Any, expected: inspect.Type, name: str) -> Any:
     if isinstance(expected, inspect.DictType) and isinstance(value, dict):
         return {str(key): _tidy(item, expected.value_type, name) for key, item in value.items()}
     if isinstance(expected, inspect.DictType) and isinstance(value, list) and name == "when":
-        return {"all": value}
+        return {"all": _without_dates(value)}
     if isinstance(expected, inspect.StructType) and isinstance(value, dict):
         return _tidy_fields(value, {field.name: field for field in expected.fields})
     return value

@@ -30,6 +30,8 @@ def load(text: str, where: str) -> Any:
             fix = "Inside brackets, put quotes around a value that holds a colon, as in ['localhost:8000']."
         elif mark and "\t" in "".join(text.split("\n")[mark.line : mark.line + 1]):
             fix = "Indent with spaces, not tabs."
+        elif mark and "\xa0" in "".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]):
+            fix = "There is a no-break space here or on the line above. Type a plain space in its place."
         raise HarnessError(f"{where}{f':{mark.line + 1}' if mark else ''}: not valid YAML: {problem}. {fix}") from error
 
 

@@ -41,10 +41,12 @@ def failed_examples(harness: Harness, *, seed: Harness | None = None) -> list[Co
     seeds = (*preset(FIRST_SEED).records, *preset("seed").records)
     shipped = {record.id: (*record.examples.stop, *record.examples.allow) for record in seeds}
     inherited = {base.id: base.examples for base in seed.records if base not in harness.records} if seed else {}
+    # Their owner did not write these, and the facts that they rest on may have been refined since.
+    outdated = [record for record in preset(FIRST_SEED).records if record not in preset("seed").records]
     # The seed's examples are about an owner's requests and the usual tools, whatever this harness is set up for.
     own_engine, plain_engine, complaints = Engine(harness), Engine(Harness()), []
     for record in harness.records:
-        if record.is_sentence or record.examples == inherited.get(record.id):
+        if record.is_sentence or record in outdated or record.examples == inherited.get(record.id):
             continue
         compiled = compile_record(record)
         for side, examples in (("stop", record.examples.stop), ("allow", record.examples.allow)):
