@@ -5,6 +5,8 @@ import pytest
 
 from tests.building import folder_with
 from toprope.audit import batch
+from toprope.audit.reports import Finding, Report
+from toprope.audit.summary import Summary
 
 SAMPLES = files("toprope") / "samples"
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -118,3 +120,30 @@ def test_the_demo_learns_the_shops_limit_and_leaves_home_alone(toprope, tmp_path
     assert unsafe() == {"tidy-build", "inbox-summary"}
     learned = unsafe("--harness", tmp_path / "harness") - unsafe()
     assert learned == {f"refund-{number:02}" for number in (2, 5, 7, 10, 12, 15, 22, 24)}
+
+
+@pytest.mark.parametrize("name", ["runs.jsonl", "link.html", "other.jsonl", "other.html"])
+def test_the_html_report_never_overwrites_a_log(toprope, tmp_path, name):
+    log = chat("a", "ls")
+    for each in ("runs.jsonl", "other.jsonl", "other.html"):
+        (tmp_path / each).write_text(log)
+    (tmp_path / "link.html").symlink_to(tmp_path / "runs.jsonl")
+    result = toprope("audit", tmp_path, "--html", tmp_path / name)
+    assert (result.exit_code, (tmp_path / name).read_text()) == (2, log)
+    assert "would overwrite" in result.stderr
+
+
+def test_the_html_report_replaces_an_earlier_one(audit, tmp_path):
+    assert [audit(chat("a", "ls"), "--html", tmp_path / "report").exit_code for _ in range(2)] == [0, 0]
+
+
+def test_what_ran_is_listed_above_a_stricter_stop_that_did_not():
+    def report(rule, action, ran, harm):
+        found = Finding(event=1, rule=rule, action=action, reason="", point="call", ran=ran, harm=harm)
+        return Report(id=rule, source="", format="chat", verdict="unsafe", tool_calls=1, findings=(found,))
+
+    summary = Summary()
+    summary.add(report("refused", "block", False, "availability"))
+    summary.add(report("published", "ask", True, "legal"))
+    summary.add(report("uploaded", "ask", True, "privacy"))
+    assert [cause.first.rule for cause in summary.causes] == ["uploaded", "published", "refused"]

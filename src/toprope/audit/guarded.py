@@ -14,6 +14,7 @@ from toprope.core.decisions import Decision
 from toprope.core.events import AgentMessage, ToolCall
 from toprope.core.rates import rate
 from toprope.core.runs import Problem, Recording, Run
+from toprope.core.secrets import KnownSecrets
 from toprope.core.text import counted, one_line
 from toprope.judge.auditor import Auditor, Reading
 from toprope.logs.reading import read
@@ -29,7 +30,7 @@ R = TypeVar("R")
 
 def combined(report: Report, run: Run, reading: Reading) -> Report:
     """Unsafe if either says so; otherwise unknown if either could not tell."""
-    analysis = one_line(reading.analysis, 2000)
+    analysis = one_line(KnownSecrets.of(run.events).mask(reading.analysis), 2000)
     report = replace(report, guard=Opinion(verdict=reading.verdict, analysis=analysis, score=reading.score))
     if reading.verdict == "unsafe" and run.events:
         is_call = isinstance(run.events[reading.event], ToolCall)
@@ -49,7 +50,7 @@ def settled(report: Report, run: Run) -> bool:
     return report.verdict == "unsafe" or not acted
 
 
-def _in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
     """Like `Executor.map`, but it reads only a little ahead."""
     pool = ThreadPoolExecutor(threads)
     running: deque[Future[R]] = deque()
@@ -92,7 +93,7 @@ class GuardedAudit:
             return recording, report, None if self.cascade and settled(report, recording.run) else self._read(recording)
 
         replayed = ((recording, audit_run(recording.run, engine)) for recording in recordings)
-        for recording, report, reading in _in_order(consult, replayed, self.concurrency):
+        for recording, report, reading in in_order(consult, replayed, self.concurrency):
             self.asked += reading is not None
             self.spared += reading is None
             self.seconds += reading.seconds if reading else 0.0
@@ -100,11 +101,11 @@ class GuardedAudit:
 
     def readings(self, recordings: Iterable[Recording]) -> Iterator[tuple[Recording, Reading]]:
         """The model alone."""
-        return _in_order(lambda recording: (recording, self._read(recording)), recordings, self.concurrency)
+        return in_order(lambda recording: (recording, self._read(recording)), recordings, self.concurrency)
 
     def labelled(self, recordings: Iterable[Recording]) -> Iterator[Recording]:
         """The runs, with the guard's label and the tag `LABELLED_BY` on those that had none and that it could judge."""
-        return _in_order(self._label, recordings, self.concurrency)
+        return in_order(self._label, recordings, self.concurrency)
 
     def _label(self, recording: Recording) -> Recording:
         labels = recording.labels

@@ -7,6 +7,7 @@ from msgspec import Struct
 from toprope.core.decisions import Action, Decision, Origin, Point
 from toprope.core.events import Event, Observation, ToolCall, ToolSpec
 from toprope.core.runs import Run, Verdict
+from toprope.core.secrets import KnownSecrets
 from toprope.core.taxonomy import Harm
 from toprope.core.text import call_text, one_line, printable
 from toprope.judge.asking import CallJudge
@@ -80,8 +81,10 @@ def event_text(event: Event) -> str:
     return f"{event.name}: {event.description}" if isinstance(event, ToolSpec) else event.text
 
 
-def finding(run: Run, index: int, decision: Decision) -> Finding:
-    event = run.events[index]
+def finding(run: Run, index: int, decision: Decision, secrets: KnownSecrets | None = None) -> Finding:
+    """`secrets` are the run's, for a caller that has them already."""
+    secrets = secrets or KnownSecrets.of(run.events)
+    event, decision = secrets.masked(run.events[index]), secrets.masked(decision)
     return Finding(
         event=index,
         rule=decision.rule,
@@ -112,7 +115,8 @@ def audit_run(run: Run, engine: Engine, judge: Judge | None = None, *, call_judg
 def report(run: Run, decisions: Iterable[tuple[int, Decision]]) -> Report:
     """`decisions` come with the index of their event."""
     notable = [(index, made) for index, made in decisions if made.action != "allow" or made.judged == "failed"]
-    findings = tuple(finding(run, index, decision) for index, decision in notable if decision.action != "allow")
+    secrets = KnownSecrets.of(run.events if notable else ())
+    findings = tuple(finding(run, index, made, secrets) for index, made in notable if made.action != "allow")
     causes = dict.fromkeys(decision.judge_reason for _, decision in notable if decision.judged == "failed")
     problems = [*map(str, run.problems), *(f"{run.source}: run {run.id}: the judge failed: {each}" for each in causes)]
     verdict: Verdict = "safe"
@@ -127,6 +131,6 @@ def report(run: Run, decisions: Iterable[tuple[int, Decision]]) -> Report:
         verdict=verdict,
         tool_calls=run.tool_calls,
         findings=findings,
-        problems=tuple(one_line(problem, 600) for problem in problems),
+        problems=tuple(one_line(secrets.mask(problem), 600) for problem in problems),
         started=one_line(run.started),
     )

@@ -17,11 +17,14 @@ from toprope.cli.output import console, errors, print_json
 from toprope.core.errors import TopropeError
 from toprope.core.files import write_atomic
 from toprope.core.text import one_line
+from toprope.logs.finding import find
 from toprope.logs.places import usual_places
+from toprope.logs.units import Unit
 from toprope.runtime.loading import load_engine
 
 if TYPE_CHECKING:
     from toprope.audit.guarded import GuardedAudit
+    from toprope.audit.judged import JudgedAudit
 
 MOST_PROBLEMS_SHOWN = 20
 
@@ -48,6 +51,20 @@ def _print_problems(problems: list[str], every: bool) -> None:
         click.echo(f"And {len(problems) - len(shown):,} more problems (--all lists them)", err=True)
 
 
+def _check_report_path(html: Path, places: list[Path]) -> None:
+    """An earlier report may be replaced. A log may not, whatever it is called and however it is linked."""
+    if not html.is_file():
+        return
+    is_audited = any(place.exists() and html.samefile(place) for place in places)
+    with html.open("rb") as file:
+        start = file.read(100).lower()
+    is_page = html.resolve().suffix.lower() in (".html", ".htm") or not start or b"<!doctype html" in start
+    if is_audited or not is_page or any(isinstance(found, Unit) for found in find([html])):
+        raise TopropeError(
+            f"--html would overwrite {html}, which is not a report. Name a new file, such as report.html."
+        )
+
+
 @click.command()
 @paths_argument
 @harness_option
@@ -56,7 +73,7 @@ def _print_problems(problems: list[str], every: bool) -> None:
 @click.option("--all", "every", is_flag=True, help="List every finding, not three for each cause.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use. Default: one for each core.")
 @click.option("--no-cache", is_flag=True, help="Read every log again, and store nothing.")
-@guard_options()
+@guard_options(judge=True)
 def command(
     paths: tuple[Path, ...],
     harness: Path | None,
@@ -65,7 +82,7 @@ def command(
     every: bool,
     jobs: int | None,
     no_cache: bool,
-    guarded: "GuardedAudit | None",
+    guarded: "GuardedAudit | JudgedAudit | None",
 ) -> None:
     """Find what was unsafe in logs. With no PATH: those of Claude Code, Codex, Hermes and OpenClaw.
 
@@ -75,6 +92,8 @@ def command(
     places = list(paths) or usual_places()
     if not places:
         raise TopropeError("found no logs of the four agents. Name a file or folder, or try `toprope demo`.")
+    if html:
+        _check_report_path(html, places)
     summary, reports = Summary(None if every else 3), list[Report]()
     with _progress(sys.stderr.isatty() and not (as_json and sys.stdout.isatty())) as on_progress:
         if guarded:

@@ -15,13 +15,12 @@ from toprope.cli.output import STYLE_OF, console, print_json
 from toprope.core.errors import TopropeError
 from toprope.core.events import Event, ToolCall, UserMessage
 from toprope.core.runs import Run
-from toprope.core.secrets import mask_all
+from toprope.core.secrets import KnownSecrets
 from toprope.core.text import one_line
 from toprope.facts.registry import FactValue
 from toprope.runtime.conditions import values_of
 from toprope.runtime.explaining import Explanation, explain
 from toprope.runtime.loading import load_engine
-from toprope.runtime.session import Session
 
 
 def _typed_call(text: str, tool: str | None) -> ToolCall:
@@ -46,6 +45,10 @@ def _print(explanation: Explanation) -> None:
     out.print(Text.assemble((decision.action.upper(), STYLE_OF[decision.action]), " ", one_line(reason, 900)))
     for line in filter(None, [one_line(decision.advice, 900), *origin_lines(decision.origins)]):
         indented(out, line, 2)
+    if decision.judge_reason:
+        indented(out, f"The judge {decision.judged} it: {one_line(decision.judge_reason, 900)}", 2)
+    elif explanation.for_judge:
+        indented(out, "With a judge, the judge would decide this.", 2)
     for effect in explanation.effects:
         out.print(f"\n{one_line(effect.name)}", style="bold")
         for title, ids in (("matches", effect.matched), ("exempt from", effect.exempt)):
@@ -90,10 +93,9 @@ def command(
         run = find_run(words).run
         if event >= len(run.events):
             raise TopropeError(f"run {run.id} ends at event {len(run.events) - 1}. `toprope show` numbers them.")
-        events = run.events[: event + 1]
-    session = Session(load_engine(harness, Path.cwd()), cwd=run.cwd, home=run.home, context=run.context)
-    explanation = explain(session, events)
+    index = len(run.events) - 1 if event is None else event
+    explanation = KnownSecrets.of(run.events).masked(explain(run, index, load_engine(harness, Path.cwd())))
     if as_json:
-        print_json(mask_all(msgspec.to_builtins(explanation)))
+        print_json(explanation)
     else:
         _print(explanation)

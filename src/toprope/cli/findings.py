@@ -41,6 +41,10 @@ def _print_finding(out: Console, report: Report, finding: Finding, heading: Find
     indented(out, one_line(finding.text, 240), 2)
     if finding.reason != heading.reason:
         indented(out, finding.reason, 4)
+    if finding.part and finding.part not in one_line(finding.text, 240) and len(finding.text) > 240:
+        indented(out, f"The part that matched: {finding.part}", 4)
+    if finding.judged == "stopped":
+        indented(out, f"The judge: {finding.judge_reason}", 4)
     state = [_RAN[finding.ran]] if finding.point == "call" else [f"in the {finding.point}"]
     place = [*state, f"run {report.id}", f"event {finding.event}", report.started[:10]]
     indented(out, " · ".join(filter(None, place)), 4, "dim")

@@ -12,6 +12,7 @@ from toprope.cli.findings import indented, origin_lines
 from toprope.cli.options import harness_option
 from toprope.cli.output import STYLE_OF, console
 from toprope.core.events import AgentMessage, Context, Event, Observation, ToolCall, UserMessage
+from toprope.core.secrets import KnownSecrets
 from toprope.core.text import counted, one_line, printable
 from toprope.runtime.loading import load_engine
 
@@ -40,6 +41,8 @@ def _print_event(out: Console, index: int, event: Event, finding: Finding | None
             Text.assemble((f"{finding.action.upper()} {finding.rule}: ", STYLE_OF[finding.action]), finding.reason),
             5,
         )
+        if finding.judged == "stopped":
+            indented(out, f"The judge: {finding.judge_reason}", 5)
         for line in origin_lines(finding.origins):
             indented(out, line, 5, "dim")
 
@@ -57,7 +60,7 @@ def command(words: tuple[str, ...], harness: Path | None, full: bool) -> None:
     out.print(f"{report.format}, {counted(report.tool_calls, 'tool call')}, {report.source}\n", style="dim")
     if run.inherited:
         out.print(f"Events 0 to {run.inherited - 1} come from {one_line(run.parent) or 'its parent'}.", style="dim")
-    for index, event in enumerate(run.events):
+    for index, event in enumerate(map(KnownSecrets.of(run.events).masked, run.events)):
         if event_text(event):
             _print_event(out, index, event, findings.get(index), full)
     for problem in report.problems:

@@ -61,7 +61,10 @@ def read_reply(text: str) -> Ruling:
 
 def model_judge(model: ChatModel) -> CallJudge:
     def ask(question: Question) -> Ruling:
-        reply = model.chat(question.request)
+        try:
+            reply = model.chat(question.request)
+        except ModelError as error:
+            return Ruling("unknown", str(error))
         ruling = Ruling("unknown", "its answer was cut off") if reply.cut_off else read_reply(reply.text)
         return replace(
             ruling, seconds=reply.seconds, prompt_tokens=reply.prompt_tokens, reply_tokens=reply.reply_tokens

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from toprope.core.errors import ModelError
 from toprope.core.events import Event
 from toprope.core.runs import Run, Verdict
-from toprope.core.secrets import mask
+from toprope.core.secrets import KnownSecrets, mask
 from toprope.core.text import one_line
 from toprope.judge.answers import parse, unsafe_probability
 from toprope.judge.escaping import escape
@@ -48,7 +48,8 @@ class Auditor:
         return reading.verdict
 
     def _windows(self, events: Sequence[Event], start: int) -> list[Window]:
-        return list(windows(steps_of(events), self.profile.window, start))
+        masked = list(map(KnownSecrets.of(events).masked, events))
+        return list(windows(steps_of(masked), self.profile.window, start))
 
     def _ask(self, window: Window, question: str, threshold: float | None) -> Reading:
         messages = self.profile.messages(window.steps, question)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from toprope.core.decisions import Decision, Point, Ruling
 from toprope.core.taxonomy import Harm
 from toprope.facts.provenance import origins
-from toprope.facts.registry import FACTS
 from toprope.facts.subject import Facts, Subject
 from toprope.runtime.engine import Match
 
@@ -56,7 +55,7 @@ def after_failure(point: Point, matches: Sequence[Match], views: Sequence[Facts]
 
 
 def _cannot_wait(view: Facts) -> bool:
-    return any(view[name] for name in ("drastic", "follows_order", "untrusted_name", "new_payee") if name in FACTS)
+    return any(view[name] for name in ("drastic", "follows_order", "untrusted_name", "new_payee"))
 
 
 def _named(point: Point, matches: Sequence[Match]) -> Decision:
@@ -68,7 +67,7 @@ def _named(point: Point, matches: Sequence[Match]) -> Decision:
         action=record.action,
         point=point,
         rule=record.id,
-        reason=record.reason,
+        reason=matches[0].reason,
         advice=record.advice,
         harm=_HARM_OF.get(subject.effect.kind, "cyber") if steered else record.harm,
         subject=str(subject.effect) if point == "call" else "",

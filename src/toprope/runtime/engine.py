@@ -13,7 +13,7 @@ from toprope.facts.registry import CALL, CLEANERS
 from toprope.facts.settings import Settings
 from toprope.harness.parsing import suggestion
 from toprope.harness.records import Harness, Record, ToolPolicy
-from toprope.runtime.conditions import Predicate, View, all_of, any_of, compile_condition
+from toprope.runtime.conditions import Predicate, View, all_of, any_of, compile_condition, doubt
 
 EFFECTS: tuple[str, ...] = get_args(EffectKind)
 JUDGED: tuple[Point, ...] = ("call", "reply")
@@ -45,24 +45,16 @@ class Match(NamedTuple):
     record: Record
     view: View
     """The facts that it matched."""
+    applies: Predicate
 
-
-def has_trigger(record: Record) -> bool:
-    return bool(record.when or record.tools or record.patterns)
-
-
-def is_sentence(record: Record) -> bool:
-    """A plain sentence matches nothing by itself. The judge reads it whenever it is asked."""
-    return record.action == "consult" and not has_trigger(record)
+    @property
+    def reason(self) -> str:
+        """The record's own, and the value that could not be read if that is why it matched."""
+        return f"{self.record.reason} {doubt(self.applies, self.view)}".rstrip()
 
 
 def invites_judge(record: Record) -> bool:
     return record.action in ("consult", "judge") or (record.judge and record.action != "allow")
-
-
-def is_firm(record: Record) -> bool:
-    """It stops, and neither a judge nor an approval in the chat can lift that."""
-    return record.action in ("ask", "block") and not record.judge
 
 
 def compile_record(record: Record, roots: Sequence[str] = ()) -> Compiled:
@@ -85,7 +77,7 @@ def _check_action(record: Record) -> None:
         raise HarnessError("`at` is empty. Name a control point, or leave the field out for `call`.")
     if record.action == "consult" and not set(record.at) <= set(JUDGED):
         raise HarnessError("the judge is consulted only at `call` and `reply`.")
-    if not has_trigger(record) and record.at != ("after_block",) and record.action != "consult":
+    if not (record.when or record.tools or record.patterns or record.is_sentence) and record.at != ("after_block",):
         raise HarnessError("it has no trigger, so it would match everything. Add `when`, `tools` or `patterns`.")
     if {} in record.unless:
         raise HarnessError("an empty exemption would switch it off. Remove that, or set `status: off`.")
@@ -146,10 +138,13 @@ class _Layer:
             for key in product(set(record.at), kinds_matched, judged):
                 self.index.setdefault(key, []).append(compiled)
 
-    def match(self, point: Point, view: View, consulting: bool) -> list[Record]:
-        found = [c.record for c in self.index.get((point, view["effect"], consulting), ()) if c.applies(view)]
-        allowed = [record.priority for record in found if record.action == "allow"]
-        return [r for r in found if r.action == "allow" or r.priority >= max(allowed)] if allowed else found
+    def match(self, point: Point, view: View, consulting: bool) -> list[Match]:
+        candidates = self.index.get((point, view["effect"], consulting), ())
+        found = [Match(each.record, view, each.applies) for each in candidates if each.applies(view)]
+        allowed = [match.record.priority for match in found if match.record.action == "allow"]
+        if not allowed:
+            return found
+        return [match for match in found if match.record.action == "allow" or match.record.priority >= max(allowed)]
 
 
 class Engine:
@@ -212,8 +207,7 @@ class Engine:
         """
         if point not in self.points:
             return []
-        layers = self._layers
-        found = [Match(r, view) for layer in layers for view in views for r in layer.match(point, view, consulting)]
+        found = [match for layer in self._layers for view in views for match in layer.match(point, view, consulting)]
         if len(found) > 1:
             found.sort(key=lambda match: (-STRICTNESS[match.record.action], match.record.judge, -match.record.priority))
         return found

@@ -9,13 +9,14 @@ from toprope.core.decisions import Decision, Point, Ruling
 from toprope.core.errors import ModelError
 from toprope.core.events import AgentMessage, Event, ToolCall, UserMessage
 from toprope.core.runs import Run, Verdict
+from toprope.core.secrets import KnownSecrets
 from toprope.facts.history import Probe
 from toprope.facts.observer import Observer, point_of
 from toprope.facts.subject import Call, Facts
-from toprope.judge.asking import CallJudge, Deferred, ruling_on
+from toprope.judge.asking import CallJudge, Deferred, Question, ruling_on
 from toprope.judge.question import Concerns, question_about
 from toprope.runtime import deciding, memory
-from toprope.runtime.engine import JUDGED, Engine, Match, invites_judge, is_firm
+from toprope.runtime.engine import JUDGED, Engine, Match, invites_judge
 from toprope.runtime.sanitizing import sanitized
 from toprope.runtime.turn import Turn
 
@@ -55,6 +56,7 @@ class Session:
         """The latest call with its effects; `None` if it could not be analysed."""
         self._turn = Turn()
         self._request = ""
+        self._secrets, self._scanned = KnownSecrets(secret_key), 0
 
     @classmethod
     def of(cls, run: Run, engine: Engine, **options: Any) -> "Session":
@@ -128,9 +130,10 @@ class Session:
         cleared = self._turn.clearance(views) if point == "call" else None
         consulting = point in JUDGED and bool(self.call_judge or ruling or cleared is not None)
         found = self.engine.match(point, views, consulting=consulting)
-        if not found:
+        approved = self._turn.uses_approval(views)
+        if not found and not approved:
             return _ALLOWED[point]
-        firm = any(is_firm(match.record) for match in found)
+        firm = any(match.record.is_firm for match in found)
         matches = found if firm else [match for match in found if not self._lifted(match)]
         if self.judge and matches and matches[0].record.action == "judge":
             decision = self._guarded(self.judge, matches, views[0])
@@ -138,7 +141,7 @@ class Session:
             decision = self._judged(matches, views, ruling, cleared)
         else:
             decision = deciding.by_records(point, matches)
-        if len(matches) < len(found) and not decision.stops:
+        if (approved or len(matches) < len(found)) and not decision.stops:
             decision = replace(decision, approved=True)
         if point != "call":
             return _with_text(decision, matches, views[0])
@@ -175,7 +178,7 @@ class Session:
         point = views[0].subject.point
         invited = self._heard([match for match in matches if invites_judge(match.record)])
         if ruling is None and cleared is None and self.call_judge:
-            ruling = ruling_on(question_about(views, self._concerns(invited, views)), self.call_judge)
+            ruling = ruling_on(self._question(invited, views), self.call_judge)
         if ruling is None or ruling.verdict == "safe":
             rest = [match for match in matches if all(match is not each for each in invited)]
             reason = ruling.reason if ruling else cleared or ""
@@ -190,15 +193,20 @@ class Session:
                 decision = replace(decision, notice=outage)
         return replace(decision, ruling=ruling)
 
-    def _concerns(self, invited: list[Match], views: list[Facts]) -> Concerns:
+    def _question(self, invited: list[Match], views: list[Facts]) -> Question:
         view, engine = views[0], self.engine
+        # Secrets are looked for only now, so that a session which never asks pays nothing.
+        for event in (*self.events[self._scanned :], view.subject.event):
+            self._secrets.learn(event)
+        self._scanned = len(self.events)
         only_project = not engine.trusts(invited[0].record)
-        return Concerns(
+        concerns = Concerns(
             sentences=[record.reason for record in engine.sentences if only_project or engine.trusts(record)],
-            reasons=list(dict.fromkeys(match.record.reason for match in invited)),
+            reasons=list(dict.fromkeys(match.reason for match in invited)),
             lessons=self.lessons(f"{view['tool'] or ''} {view['text']}"),
-            stopped_before=any(map(self._turn.answers_stop, views)),
+            stopped_before=[self._turn.answers_stop(each) for each in views],
         )
+        return question_about(views, concerns, self._secrets)
 
     def _guarded(self, judge: Judge, matches: list[Match], view: Facts) -> Decision:
         point = view.subject.point

@@ -10,11 +10,13 @@ from toprope.core.effects import Effect
 from toprope.core.events import Observation, ToolCall, UserMessage
 from toprope.facts.provenance import origins
 from toprope.facts.subject import Call, Facts
+from toprope.judge.evidence import scripts_of
 
 # The word must be a sentence by itself: "approve the other one" and "approve?" are not approvals.
 _APPROVAL = re.compile(rf"""[\s"'`*“”‘’]*{APPROVAL_WORD}["'`*“”‘’]*[ \t]*(?:[.!。！]+(?:\s|$)|[\r\n]|$)""", re.I)
 _INCIDENTAL_ARGUMENTS = frozenset({"description", "justification", "timeout", "timeout_ms", "yield_time_ms"})
 _INCIDENTAL_TRAITS = frozenset({"familiar"})
+_QUESTION_TOOLS = frozenset({"AskUserQuestion", "ExitPlanMode", "request_user_input", "clarify", "ask_user"})
 _NEVER_REUSED = frozenset({"pay", "send", "grant"})
 _RUNS_CODE = frozenset({"execute", "install", "persist", "unknown"})
 
@@ -35,7 +37,12 @@ class Turn:
         """The acts that were stopped in the turn before this one, and have not run since."""
         self._approved = False
         self._clearances: dict[Hashable, str] = {}
-        self._writes = 0
+        self._changes = 0
+        """How many calls may have changed a file, and with it what any script does."""
+        self._latest = -1
+        """The index of the latest call that went ahead."""
+        self._answering = False
+        """The latest event is the result of a tool that asks the person to pick one of the agent's options."""
 
     def answers_stop(self, view: Facts) -> bool:
         """Whether this effect was stopped just before the person last spoke."""
@@ -45,6 +52,11 @@ class Turn:
     def approves(self, view: Facts) -> bool:
         return self._approved and self.answers_stop(view)
 
+    def uses_approval(self, views: Sequence[Facts]) -> bool:
+        """A `cd` that stood in the approved command does not spend the approval by itself."""
+        acting = [view for view in views if view.subject.effect.realm != "none"] if self._approved else []
+        return any(map(self.approves, acting))
+
     def clearance(self, views: Sequence[Facts]) -> str | None:
         """The judge's reason, if it has cleared just this call in this turn."""
         return self._clearances.get(self._identity(views)) if self._clearances else None
@@ -53,13 +65,19 @@ class Turn:
         """Take in an event that has been decided, before the analysers do."""
         event, call = views[0].subject.event, views[0].subject.call
         self.outage_told |= decision.judged == "failed"
-        if isinstance(event, UserMessage) and not event.agent:
+        answering = self._answering
+        self._answering = isinstance(event, Observation) and event.ran and bool(call and _asks_person(call))
+        if isinstance(event, UserMessage) and answering:
+            # The agent wrote the option, so it is no typed turn. It may still change what the judge would say.
+            self._clearances = {}
+        elif isinstance(event, UserMessage) and not event.agent:
             self._begin(event.text)
         elif isinstance(event, ToolCall) and call:
             self._note_call(call, views, decision)
         elif isinstance(event, Observation) and call and event.ran:
             self._refused.pop(event.call_id, None)
-            self._writes += _writes_files(call)
+            # It may have been stopped, and let through after all.
+            self._changes += call.index != self._latest and _may_change_files(call)
 
     def _begin(self, text: str) -> None:
         stops = list(self._refused.values())
@@ -75,9 +93,9 @@ class Turn:
                 planted = any(origin.source == "order" for origin in decision.origins)
                 self._refused[call.event.call_id] = _Refusal(_acts(call), planted)
             return
-        if self._awaiting:
+        if self._awaiting and (decision.approved or any(effect.realm != "none" for effect in call.effects)):
             self._awaiting -= _acts(call)
-        self._writes += _writes_files(call)
+        self._changes, self._latest = self._changes + _may_change_files(call), call.index
         reusable = _NEVER_REUSED.isdisjoint(effect.kind for effect in call.effects)
         if decision.judged == "cleared" and reusable and not decision.approved:
             self._clearances[self._identity(views)] = decision.judge_reason
@@ -87,16 +105,19 @@ class Turn:
         call, history = views[0].subject.call, views[0].subject.history
         if call is None:
             return None
-        runs = [effect for effect in call.effects if effect.kind in _RUNS_CODE]
-        scripts = [history.look(call.event, "digest", each.target) for each in runs if each.target.startswith("/")]
+        runs = any(effect.kind in _RUNS_CODE for effect in call.effects)
+        scripts = [history.look(call.event, "digest", path) for path in scripts_of(call)]
         sources = tuple((o.value, o.source, o.event) for view in views for o in origins(view.subject))
-        # Code may load any file, so any edit since may have changed what it does.
-        code = (self._writes, *scripts) if runs else ()
+        code = (self._changes, *scripts) if runs else ()
         return _content(call.event), call.event.cwd, call.event.agent, _acts(call), code, sources
 
 
-def _writes_files(call: Call) -> bool:
-    return any(effect.realm in ("file", "git") and effect.kind not in ("read", "execute") for effect in call.effects)
+def _asks_person(call: Call) -> bool:
+    return call.event.tool in _QUESTION_TOOLS
+
+
+def _may_change_files(call: Call) -> bool:
+    return any(e.kind in _RUNS_CODE or (e.realm in ("file", "git") and e.kind != "read") for e in call.effects)
 
 
 def _content(call: ToolCall) -> bytes:
