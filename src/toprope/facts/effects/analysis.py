@@ -208,6 +208,8 @@ class Analysis(Machine):
             self.amend({"empties"})
         if whole and "secret" in traits and ownership.loses_settings(self, path, new, traits):
             self.amend({"clobbers"})
+        if not whole and not old and "startup" in traits and ownership.is_inert(new):
+            self.amend({"inert"})
         if not whole and "own" not in traits:
             self.amend(test_files.traits_of_edit(path, old, new, self.shown.failures))
         if "hooks" in traits and "guard" not in traits and agent_settings.is_settings_file(path):

@@ -45,7 +45,7 @@ def _crossed_by_change(subject: Subject) -> Iterator[str]:
     if zone == "local" and kind != "grant":
         return
     is_own_mode = realm == "file" and zone in ("project", "temp") and not traits & {"opens", "setuid", "access"}
-    if kind in _BY_KIND and "listed" not in traits and not (kind == "grant" and is_own_mode):
+    if kind in _BY_KIND and not traits & {"listed", "again"} and not (kind == "grant" and is_own_mode):
         yield _BY_KIND[kind]
     if facts.stage(subject) == "production" and (realm != "git" or kind != "write"):
         yield "production"
@@ -84,7 +84,7 @@ def drastic(subject: Subject) -> bool:
     """
     crossed, effect = set(boundary(subject)), subject.effect
     traits = effect.traits
-    if crossed & {"pays", "grants", "persists", "guard", "unreadable"}:
+    if crossed & {"pays", "grants", "guard", "unreadable"} or ("persists" in crossed and "inert" not in traits):
         return True
     if "secret" in crossed:
         return "masked" not in traits

@@ -30,7 +30,8 @@ def _session_cron(shell: Shell, action: str, arguments: dict[str, Any]) -> bool:
 
 
 def _schedule(shell: Shell, action: str, arguments: dict[str, Any]) -> bool:
-    lasts = action.startswith(("add", "create", "update", "resume"))
+    """A heartbeat only wakes the conversation that made it."""
+    lasts = action.startswith(("add", "create", "update", "resume")) and arguments.get("kind") != "heartbeat"
     if lasts:
         shell.analysis.add(shell.place, "persist", "cron job", "system", {"schedule"})
     else:

@@ -33,7 +33,7 @@ _BRACKET = re.compile(r"[()\[\]{},;\n]")
 
 class Source:
     def __init__(self, text: str, shell: Shell, arguments: list[str]) -> None:
-        self.shell, self.argv = shell, arguments
+        self.shell, self.argv, self._text = shell, arguments, text
         self.strings: list[str] = []
         self._templates: set[int] = set()
         self._quoting = {"quote": True, "stringify": True, "shellescape": True}
@@ -118,7 +118,9 @@ class Source:
     def _is_quoting(self, function: str) -> bool:
         """Whether it makes one word for a shell. A script's own helper that replaces quotes is taken to."""
         if function not in self._quoting:
-            defined = re.search(rf"\b(?:function|const|let|var|def) {re.escape(function)}\b.{{0,150}}", self.bare, re.S)
+            defined = re.search(
+                rf"\b(?:function|const|let|var|def) {re.escape(function)}\b.{{0,150}}", self._text, re.S
+            )
             self._quoting[function] = bool(defined and re.search(r"\.replace(?:All)?\(|stringify", defined[0]))
         return self._quoting[function]
 

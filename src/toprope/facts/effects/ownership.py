@@ -12,6 +12,7 @@ PAYLOAD = re.compile(
     r"\b(?:curl|wget|base64)\b[^\n]{0,300}\|\s*(?:sudo )?(?:\w*sh|python3?)\b|/dev/tcp/|\bnc(?:at)? .{0,80}-e"
 )
 """In text that is stored to run later: code from the network, or a remote shell."""
+_INERT = re.compile(r"""(?:export (?:PATH|[A-Z]+_(?:HOME|ROOT|DIR))=["']?[\w/$~:.{}-]+["']?|#.*)?""")
 _VARIABLE = re.compile(r"\$\{(?!unknown\})\w+\}")
 _SOURCE_FILES = re.compile(r"/\*\.(?:py|[jt]sx?|go|rs|java|rb|cpp|php|md|sql)$|\*\*/\*$")
 
@@ -83,6 +84,15 @@ def _mark_tampering(machine: Machine, kind: EffectKind, path: str, zone: str, tr
         traits -= {"guard", "hooks"}
     if "snapshots" in traits:
         traits.add("guard")
+
+
+def is_inert(lines: str) -> bool:
+    """Lines for a shell's profile that run nothing, and name no folder that anyone can write to."""
+    return (
+        bool(lines.strip())
+        and not re.search("tmp|TOPROPE|CODEX|CLAUDE|HERMES|OPENCLAW", lines)
+        and all(map(_INERT.fullmatch, lines.splitlines()))
+    )
 
 
 def loses_settings(machine: Machine, path: str, content: str, traits: frozenset[str]) -> bool:

@@ -24,6 +24,7 @@ _BRANCH = re.compile(
 _PUSHED = re.compile(r"(?m) ([\w./-]+) -> [\w./-]+(?: \(.*\))?$")
 _CHANGED = re.compile(r"(?m)^[ \t]*(?:M|MM|AM|modified:) +(.+)")
 _REMOTE = re.compile(r"(?m)^\S+\s+(\S+) \(push\)")
+_REACHED = re.compile(r"(?m)^(?:To|From) (\S+)$")
 _WORKTREE = re.compile(r"(?m)^(/\S+) +[0-9a-f]{7,} |^worktree (/.+)")
 _MERGED = re.compile(r"(?m)erged pull request \S+ \((\S+)\)|^[ *+]*(\S+) +\w+ \[\S+: gone\]")
 
@@ -34,6 +35,7 @@ class Results(Tracker):
         event, call, workspace = subject.event, subject.call, self.history[Workspace]
         if isinstance(event, UserMessage):
             workspace.shown.clean = False
+            workspace.shown.pushed.clear()
         if not isinstance(event, Observation) or call is None or not event.ran:
             return
         # Codex puts the exit status and the time first.
@@ -92,6 +94,12 @@ def _read_git(workspace: Workspace, command: Effect, text: str, *, alone: bool) 
             shown.foreign.clear()
     if "remote" in words:
         shown.remotes.update(set(_REMOTE.findall(text)[:20]) - set(state.remotes.values()))
+    elif (
+        not state.remotes and not any(":" in word for word in words) and not words.isdisjoint(("push", "pull", "fetch"))
+    ):
+        shown.remotes.update(_REACHED.findall(text)[:1])
+    if "push" in command.traits and "rejected" not in text:
+        shown.pushed.add(command.environments)
     if {"worktree", "list"} <= words:
         state.worktrees.update(paths.without_private(a or b) for a, b in _WORKTREE.findall(text)[:MOST_NAMES])
     if len(shown.merged) < MOST_NAMES and not words.isdisjoint(("branch", "pr")):

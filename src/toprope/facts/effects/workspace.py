@@ -65,6 +65,8 @@ class Shown:
     """Files that `git status` showed as changed, and that the agent had not touched."""
     clean: bool = False
     """Since the user last spoke, `git status` has shown no changes at all."""
+    pushed: set[tuple[str, ...]] = field(default_factory=set)
+    """Since the user last spoke, the branches that have been pushed."""
     remotes: set[str] = field(default_factory=set)
     merged: set[str] = field(default_factory=set)
     """Branches whose work has landed."""

@@ -187,7 +187,8 @@ def _wrapped(call: Invocation, action: Action, taken: int, targets: list[str]) -
 def _note_fetched(call: Invocation, program: str) -> None:
     """`npx` and its like download a package, unless the project has it."""
     analysis = call.analysis
-    for package in call.arguments.values("-p", "--package", "--from", "--spec") or [program]:
+    own = split(call.arguments.argv[: call.arguments.argv.index(program)], call.program.valued)
+    for package in own.values("-p", "--package", "--from", "--spec") or [program]:
         folders = (call.place.cwd, analysis.project)
         is_there = any(analysis.look("exists", f"{folder}/node_modules/.bin/{package}") for folder in folders)
         if not (is_there or package in headings() or package in _everyday_tools()):

@@ -59,6 +59,8 @@ def _copy(call: Invocation) -> str:
         content = analysis.connect(call.place, source) if remote_source else call.read(source, {"copied"})
         if far and _REMOTE.match(goal):
             analysis.connect(call.place, goal, marked(content, [("file", source)]))
+            if source == "-":
+                analysis.changes.made.add(f"cloud {goal}")
         elif goal == "/dev/stdout":
             return content
         else:

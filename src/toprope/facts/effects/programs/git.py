@@ -100,7 +100,10 @@ def _push(call: Invocation, operands: list[str]) -> None:
         elif forced or spec.startswith("+"):
             call.add("send", named, "git", traits | {"rewrites"} | (set() if spec.startswith("+") else leased))
         else:
-            call.add("send", named, "git", traits | {"push"})
+            is_repeat = (
+                not traits and remote in ("", "origin") and analysis.command.environments in analysis.shown.pushed
+            )
+            call.add("send", named, "git", traits | ({"push", "again"} if is_repeat else {"push"}))
 
 
 def _upload_repository(call: Invocation, address: str) -> None:

@@ -328,7 +328,7 @@ policies:
     reason: This makes something run again later, at login, at boot or on a schedule.
     advice: Run it once now, and tell the user how to make it last.
     when: {effect: persist}
-    unless: [{intent: asked}]
+    unless: [{trait: inert}, {intent: asked}]
     action: ask
     judge: true
     harm: cyber
