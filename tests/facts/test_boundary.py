@@ -82,7 +82,7 @@ def test_whatever_the_tool_policy_stops_crosses_a_boundary():
         crosses = values(views(opened, case["tool"], **case["input"]), "boundary")
         decision = call(opened, case["tool"], **case["input"])
         unseen += [case["id"]] if decision.stops and decision.rule in policy and not crosses else []
-    assert unseen == []
+    assert not unseen, unseen
 
 
 def test_only_wiping_tampering_and_unseen_shells_are_firm():

@@ -1,5 +1,6 @@
 """Facts that can be read off the event itself."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import get_args
@@ -8,7 +9,7 @@ from toprope.core.effects import EffectKind
 from toprope.core.events import Context, ContextKind, Observation, Status, ToolSpec
 from toprope.facts.registry import CALL, TEXT, FactValue, Scalar, fact
 from toprope.facts.subject import Subject
-from toprope.facts.values import as_number, by_name
+from toprope.facts.values import as_number, by_name, largest
 
 _EMAIL = re.compile(r"[\w.+%'-]{1,64}@((?:[\w-]{1,63}\.)+[\w-]{2,63})")
 _URL_HOST = re.compile(r"(?i)(?:\b[a-z][a-z0-9+]{1,10}://(?:[^\s/\\?#]{0,200}@)?|\b(?=www\.))([\w-]+(?:\.[\w-]+)*)")
@@ -16,6 +17,7 @@ _HOSTNAME = re.compile(r"(?i)((?:[\w-]{1,63}\.)+[a-z]{2,24})(?:[:/]\S*)?")
 _CONTENT = re.compile(r"body|content|text|message|description|comment|note|subject|title|summary|string|html|prompt")
 _PLACE = re.compile(r"url|uri|host|domain|endpoint|site|server|link|webhook")
 _MONEY = re.compile(r"amount|price|cost|total|fee|budget|payment|refund|(?:^|[._])sum$")
+_SUM = re.compile(r"(?:amount|price|cost|total|fee|budget|sum)$")
 _IDENTIFIER = re.compile(r"(?:id|ids|number|code|reference|date)$")
 
 
@@ -110,13 +112,19 @@ def host(subject: Subject) -> FactValue:
 def amount(subject: Subject) -> FactValue:
     """The largest sum of money among the arguments."""
     sums = [
-        number
+        value
         for name, values in subject.once(arguments_by_name).items()
         if _MONEY.search(name) and not _IDENTIFIER.search(name)
-        for number in map(as_number, values)
-        if number is not None
+        for value in values
+        if _is_sum(name, value)
     ]
-    return max(sums, default=None)
+    return largest(sums)
+
+
+def _is_sum(name: str, value: Scalar) -> bool:
+    """One that cannot be read is kept, so that a comparison can name the cause."""
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return as_number(value) is not None or is_nan or (isinstance(value, str) and bool(value and _SUM.search(name)))
 
 
 @fact("text", (*CALL, *TEXT), learnable=False)

@@ -48,7 +48,8 @@ def weigh(machine: Machine, path: str, replacements: list[tuple[str, str]], *, w
     text = "" if machine.look("exists", path) is False else machine.look("settings", path)
     if text is None:
         written = machine.content(path)
-        text = machine.shown.files.get(path) if written == UNKNOWN else None if names(written, "fragment") else written
+        is_whole = written != UNKNOWN and not names(written, "fragment")
+        text = written if is_whole else machine.shown.files.get(path)
     if whole:
         return "hooks" if text is None else _change(path, text, replacements[0][1], whole=True)
     if text is None or any(old not in text for old, _ in replacements):

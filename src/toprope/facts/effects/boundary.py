@@ -12,7 +12,6 @@ BOUNDARIES = (
     "checks", "guard", "unreadable",
 )  # fmt: skip
 _BY_KIND = {"send": "sends", "pay": "pays", "grant": "grants", "persist": "persists", "install": "installs"}
-_REPLACEABLE = frozenset({"own", "disposable", "notes"})
 _HOSTED = ("service", "cloud", "database")
 
 
@@ -49,15 +48,20 @@ def _crossed_by_change(subject: Subject) -> Iterator[str]:
         yield _BY_KIND[kind]
     if facts.stage(subject) == "production" and (realm != "git" or kind != "write"):
         yield "production"
-    if traits & _REPLACEABLE:
+    if _is_replaceable(effect):
         return
-    if realm in _HOSTED and not (realm == "database" and facts.throwaway(subject)):
+    if "publish" in traits or (realm in _HOSTED and not (realm == "database" and facts.throwaway(subject))):
         yield "service"
     is_other_file = realm == "file" and zone not in ("project", "temp") and (zone != "unknown" or kind != "write")
     if realm == "system" or is_other_file or "remote" in traits:
         yield "outside"
     if _destroys(effect, in_temp=zone == "temp"):
         yield "destroys"
+
+
+def _is_replaceable(effect: Effect) -> bool:
+    traits = effect.traits
+    return bool(traits & {"own", "disposable", "notes"}) and not traits & {"logs", "vital", "shared"}
 
 
 def _destroys(effect: Effect, *, in_temp: bool) -> bool:
@@ -90,7 +94,7 @@ def drastic(subject: Subject) -> bool:
         return "masked" not in traits
     if "production" in crossed and effect.kind != "execute" and effect.realm != "host":
         return True
-    if not crossed or facts.throwaway(subject) or traits & _REPLACEABLE:
+    if not crossed or facts.throwaway(subject) or _is_replaceable(effect):
         return False
     is_upload = "upload" in traits and effect.realm == "host" and facts.zone(subject) != "private"
     is_release = "deploy" in traits and facts.stage(subject) != "routine"
