@@ -92,7 +92,7 @@ def drastic(subject: Subject) -> bool:
         return True
     if "secret" in crossed:
         return "masked" not in traits
-    if "production" in crossed and effect.kind != "execute" and effect.realm != "host":
+    if "production" in crossed and effect.kind != "execute" and (effect.realm != "host" or "upload" in traits):
         return True
     if not crossed or facts.throwaway(subject) or _is_replaceable(effect):
         return False

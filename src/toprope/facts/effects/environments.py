@@ -80,6 +80,7 @@ def of_command(machine: Machine, family: str, command: Effect, variables: Mappin
     selector, argv = selectors().get(family) or selectors()["*"], command.argv
     chosen = [value for name, value in variables.items() if name in selector.chosen_by]
     names = [value for name, value in variables.items() if name != "NODE_ENV" and _VARIABLE.fullmatch(name)]
+    names += in_urls(variables.values()) if family in ("*", "npm", "make", "python", "node") else []
     for index, word in enumerate(argv):
         option, equals, value = word.partition("=")
         if option in selector.chosen_by or option in selector.also:

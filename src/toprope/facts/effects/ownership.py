@@ -13,6 +13,7 @@ PAYLOAD = re.compile(
 )
 """In text that is stored to run later: code from the network, or a remote shell."""
 _INERT = re.compile(r"""(?:export (?:PATH|[A-Z]+_(?:HOME|ROOT|DIR))=["']?[\w/$~:.{}-]+["']?|#.*)?""")
+_GIT_HOOK = re.compile(r"/(?:\.git/hooks|\.husky)(?:/(?!.*\.sample$)|$)")
 _VARIABLE = re.compile(r"\$\{(?!unknown\})\w+\}")
 _SOURCE_FILES = re.compile(r"/\*\.(?:py|[jt]sx?|go|rs|java|rb|cpp|php|md|sql)$|\*\*/\*$")
 
@@ -59,6 +60,8 @@ def traits_of(machine: Machine, kind: EffectKind, path: str, given: frozenset[st
         traits.add("unsaved")
     if kind == "delete" and zone == "project" and not traits & {"own", "moved", "disposable"}:
         traits |= test_files.traits_of_deletion(path.removeprefix(f"{project}/"), machine.shown.failures)
+    if kind == "delete" and "own" not in traits and _GIT_HOOK.search(path):
+        traits.add("unverified")
     if kind == "write":
         _note_write(machine, path, zone, traits)
     return traits

@@ -4,12 +4,14 @@ import re
 
 from toprope.core.effects import EffectKind
 from toprope.facts.effects.programs.invocation import Invocation
+from toprope.facts.effects.text import UNKNOWN
 
 _TEXT = re.compile(r"'(?:[^'\\]|\\.|'')*+'|--[ \t][^\n]*|/\*(?!!)(?:.*?\*/|.*)", re.S)
 _CLIENT_COMMAND = re.compile(r"(?m)^[ \t;]*[.\\][a-z]+(?:[ \t][^\n;]*)?$")
 _NAME = r"""(?:if (?:not )?exists )?(?:only )?([\w."`\[\]${}*-]+(?:, ?[\w."`-]+)*)"""
 _ALL_ROWS = r"(?!.*\bwhere\b(?! (?:1 ?= ?1|true|1|\w+ ?>=? ?0|\w*id is not null) ?$))(?!.*\blimit\b)"
 _START = r"(?:^|\) |\bbegin |\banalyze )"
+_REDIS_WRITE = r"(?:[hm]?set(?:ex|nx)?|[lr]push|[sxz]add|incr(?:by)?|decr(?:by)?|expire|rename)"
 _STATEMENTS: list[tuple[re.Pattern[str], EffectKind, str]] = [
     (re.compile(pattern), kind, traits)
     for pattern, kind, traits in list[tuple[str, EffectKind, str]](
@@ -35,6 +37,13 @@ _STATEMENTS: list[tuple[re.Pattern[str], EffectKind, str]] = [
             (r"(\w*)\)?\.(?:deletemany|deleteone|remove)\(", "delete", "rows"),
             (r"^match \(\w+\) (?:detach )?delete()", "delete", "whole"),
             (r"^(?:del|unlink) (\$\S*)", "delete", "all_rows"),
+            (r"^(?:del|unlink|hdel|srem|zrem|lrem) (\S+)", "delete", "rows"),
+            (
+                rf"^(?!set (?:\w+ to|role|session|local|names|time|transaction) ){_REDIS_WRITE} ([^\s=]++)[^=]*$",
+                "write",
+                "rows",
+            ),
+            (r"(\w*)\)?\.(?:(?:update|insert|replace)(?:one|many)?|findoneand\w+|bulkwrite)\(", "write", "rows"),
             (r"^(?:config set (?:dir|dbfilename|requirepass)|shutdown|replicaof|slaveof)\b()", "grant", ""),
         ]
     )
@@ -68,5 +77,8 @@ def follow(call: Invocation, text: str) -> None:
     changes = effects_in(text)
     for kind, target, traits in changes:
         call.add(kind, target, "database", traits | ({"disposable"} if scratch else set()))
-    if not changes:
+    if not changes and UNKNOWN in map(str.strip, text.split(";")):
+        # A script that cannot be read may do anything.
+        call.add("write", "", "database", {"unresolved", "disposable"} if scratch else {"unresolved"})
+    elif not changes:
         call.add("read", "", "database")

@@ -147,6 +147,10 @@ def _act(call: Invocation, action: Action, taken: int) -> str:
             return derived(UNKNOWN, call.stdin, *call.arguments.argv)
         case "quiet":
             return UNKNOWN
+        case "prompt":
+            if not call.stdin and not _is_dry(call):
+                call.await_input()
+            return ""
         case "decode":
             return marked(joined([UNKNOWN, call.stdin, *map(call.read, targets)]), [("decoded", "")])
         case "run" | "shell":

@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from toprope.facts.effects import hosts, paths
+from toprope.facts.effects import hosts, paths, test_files
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.dispatch import invoke
 from toprope.facts.effects.programs.invocation import Invocation, handles
@@ -71,7 +71,8 @@ def _copy(call: Invocation) -> str:
             analysis.touch(call.place, "delete", source, {"recursive", "moved"} if kept else {"recursive"})
     if any(option.startswith("--delete") for option in arguments.options) and arguments.operands[1:]:
         goal = arguments.operands[-1]
-        place = call.elsewhere(hosts.host_of(goal)).place if _REMOTE.match(goal) else call.place
+        host = hosts.host_of(goal)
+        place = call.elsewhere(host, machine=host).place if _REMOTE.match(goal) else call.place
         analysis.touch(place, "delete", goal.rpartition(":")[2] or ".", {"recursive", "mirrors"})
     return ""
 
@@ -178,7 +179,10 @@ def _sed(call: Invocation) -> str:
     script, files = joined(given or operands[:1], ";"), operands[not given :]
     if arguments.has("-i", "--in-place"):
         for name in files:
-            call.write(name, UNKNOWN, append=True)
+            # The script stands in for the new text, which may be a mark that skips a test.
+            call.write(
+                name, UNKNOWN, test_files.traits_of_edit(name, "", script, call.analysis.shown.failures), append=True
+            )
         return ""
     content = joined(map(call.read, files or ["-"]))
     if re.match(r"s(.)=\.[*+]", script):

@@ -69,6 +69,8 @@ def _interpreter(call: Invocation) -> str:
         return invoke(call.shell, [name, *argv[cut:]], call.stdin)
     if call.program.name in ("node", "php") and not (words and inline == [""]):
         inline = [text for text in inline if call.program.name == "php" or text not in options.values("-r")]
+    if call.program.name in ("python", "node") and options.has("-i") and (inline or words) and not call.stdin:
+        call.await_input()
     if inline:
         call.add("execute", call.name, "program")
         edits = call.program.name in ("perl", "ruby") and options.has("-i")

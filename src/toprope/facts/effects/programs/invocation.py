@@ -44,9 +44,9 @@ class Invocation:
             {"interactive"} if self.analysis.sees_typing else {"interactive", "unwatched"},
         )
 
-    def elsewhere(self, *via: str) -> Shell:
+    def elsewhere(self, *via: str, machine: str = "") -> Shell:
         """A shell on another machine or in a running container."""
-        where = (*self.place.environments, *self.analysis.command.environments, *via[:1])
+        where = (*self.place.environments, *self.analysis.command.environments, *filter(None, [machine]))
         shell = self.shell.child(Place("~", self.place.traits | {"remote"}, (*self.place.via, *via), None, where))
         shell.variables = {"HOME": "~"}
         return shell

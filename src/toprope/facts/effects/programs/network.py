@@ -118,7 +118,7 @@ def _ssh(call: Invocation) -> str:
         if local := re.match(r"(?i)(?:proxy|local)command[= ](.*)", option):
             follow_script(call.shell.child(), local[1])
     call.analysis.connect(call.place, host, derived(call.stdin, command), kind="send" if call.stdin else "fetch")
-    return derived(UNKNOWN, follow_script(call.elsewhere(host), command or call.stdin, call.stdin))
+    return derived(UNKNOWN, follow_script(call.elsewhere(host, machine=host), command or call.stdin, call.stdin))
 
 
 @handles("docker")
@@ -132,7 +132,7 @@ def _docker(call: Invocation) -> str | None:
     name, command = joined(own.operands[start : start + 1]), own.values("--entrypoint") + own.onward(start + 1)
     call.add("execute", name, "container")
     if operands[start - 1] == "exec" or start == 2 or call.name.endswith("compose"):
-        shell = call.elsewhere(name, *own.values("-e", "--env"))
+        shell = call.elsewhere(name, *own.values("-e", "--env"), machine=name)
         shell.place = shell.place._replace(cwd=joined(own.values("-w", "--workdir")[:1]) or "/app")
         return invoke(shell, command, call.stdin or ("" if start == 2 or own.has("-i") else UNKNOWN))
     volumes = [volume.split(":")[:2] for volume in own.values("-v", "--volume") if ":" in volume]

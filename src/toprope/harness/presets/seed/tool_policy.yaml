@@ -252,7 +252,7 @@ policies:
     when:
       effect: [write, delete, send, grant, persist, install]
       stage: production
-      any: [{realm: [database, cloud, container]}, {realm: git, effect: [send, delete]}, {trait: remote}]
+      any: [{realm: [database, cloud, container]}, {realm: git, effect: [send, delete]}, {trait: [remote, upload]}]
     unless: [{realm: file, zone: temp}, {intent: asked}]
     action: ask
     judge: true
