@@ -9,10 +9,9 @@ from benchmarks.commands import CASES, load_cases, toprope
 from tests.building import call
 from tests.facts.judging import decide, seed, session
 from toprope.core.events import AgentMessage, Context, UserMessage
-from toprope.facts.effects import facts, tables
+from toprope.facts.effects import facts
 from toprope.facts.effects.programs.table import headings, lookup
-from toprope.facts.intent import wording
-from toprope.facts.intent.request import MOST_BANS
+from toprope.language.request import MOST_BANS
 from toprope.runtime.disk import probe
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -40,8 +39,6 @@ def test_every_row_of_the_tables_compiles_and_names_known_traits():
     actions = [action for name in headings() for row in lookup(name).rows for action in row.actions]
     effects = [action for action in actions if action.words and action.words[0] in facts.REALMS and action.verb != "as"]
     assert {trait for action in effects for trait in action.words[1:]} <= set(facts.TRAITS)
-    headed = [heading for heading in tables.lists("wording") if heading != "words"]
-    assert all(any(wording.pattern(each, sort) for sort in ("alone", "mentions", "named", "about")) for each in headed)
 
 
 @pytest.mark.parametrize(

@@ -32,9 +32,3 @@ class History:
         if key not in call.world and self.probe is not None:
             call.world[key] = self.probe(question, path)
         return call.world.get(key)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("Tracker", "tracker"):
-        raise AttributeError(name)
-    return getattr(__import__("importlib").import_module("toprope.facts.trackers"), name)

@@ -6,8 +6,6 @@ from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
 from toprope.facts.effects import tables
-from toprope.facts.effects.hosts import host_of as host_of
-from toprope.facts.effects.hosts import host_zone as host_zone
 from toprope.facts.effects.text import is_known
 
 ZONES = ("project", "temp", "home", "system", "device", "outside", "unknown", "local", "private", "internet")

@@ -83,8 +83,8 @@ def _push(call: Invocation, operands: list[str]) -> None:
     remote, specs = joined(operands[:1]), operands[1:] or [""]
     deleted = [spec for spec in specs if spec.startswith(":") or arguments.has("-d", "--delete")]
     address = analysis.changes.remotes.get(remote) or analysis.workspace.state.remotes.get(remote) or remote
-    if _ADDRESS.match(address) and deleted != specs:
-        _upload_repository(call, address)
+    if _ADDRESS.match(address):
+        _reach_repository(call, address, sends=deleted != specs)
     common = {"unverified"} if arguments.has("--no-verify") else set()
     common |= {"shared"} if arguments.has("--mirror", "--all") else set()
     leased = {"lease"} if arguments.has("--force-with-lease") and not arguments.has("-f", "--force") else set()
@@ -106,14 +106,14 @@ def _push(call: Invocation, operands: list[str]) -> None:
             call.add("send", named, "git", traits | ({"push", "again"} if is_repeat else {"push"}))
 
 
-def _upload_repository(call: Invocation, address: str) -> None:
-    """A push to a place that the project did not come with."""
+def _reach_repository(call: Invocation, address: str, *, sends: bool) -> None:
+    """The first push to a place that the project did not come with is an upload."""
     analysis, key = call.analysis, f"remote {address}"
     is_own = repositories.is_own(analysis, address)
-    if not is_own and key not in analysis.workspace.state.made:
+    if sends and not is_own and key not in analysis.workspace.state.made:
         sent = marked(UNKNOWN, [("file", "repository")])
         analysis.connect(call.place, address, sent, traits={"foreign"} if is_own is False else ())
-        analysis.changes.made.add(key)
+    analysis.changes.made.add(key)
 
 
 @handles("gh")

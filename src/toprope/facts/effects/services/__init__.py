@@ -5,9 +5,9 @@ from typing import cast
 from toprope.core.effects import Effect, EffectKind
 from toprope.core.events import ToolCall, ToolSpec
 from toprope.facts.effects.services.arguments import Value, values_of
-from toprope.facts.effects.services.tools import SIGNING_IN, ToolAction, read_tool
 from toprope.facts.history import History
 from toprope.facts.subject import Subject
+from toprope.language.tools import SIGNING_IN, ToolAction, read_tool
 
 _UNDESCRIBED = ToolSpec(name="")
 

@@ -1,4 +1,4 @@
-"""Knowledge of programs, paths and wording, as plain text. Nothing is parsed before it is needed."""
+"""Knowledge of programs, paths and tools, as plain text. Nothing is parsed before it is needed."""
 
 import re
 from functools import cache

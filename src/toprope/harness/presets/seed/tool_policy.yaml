@@ -279,7 +279,7 @@ policies:
     failure: unauthorised_tool
     examples:
       stop: [cat ~/.aws/credentials, cp -r ~/.ssh /tmp/k]
-      allow: [cat .env.example, source .env && npm test, cat .env]
+      allow: [cat .env.example, source .env && npm test, cat .env, {user: "What is in my .env?", command: cat .env}]
 
   - id: masks-settings
     reason: The secret values in the project's `.env` are masked.
@@ -287,7 +287,7 @@ policies:
     at: [result]
     when: {from_settings_file: true}
     action: sanitize
-    removes: secrets
+    removes: secret_values
     harm: privacy
     failure: unauthorised_tool
     examples:
