@@ -5,6 +5,7 @@ It keeps no state: the number of tool results in a request says which step comes
 
 import json
 import threading
+from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -20,11 +21,24 @@ class Script:
     url: str = ""
     requests: list = field(default_factory=list)
     """The bodies of the requests that offered a shell."""
+    judge: Callable[[str], str] | None = None
+    """Gives the label for the text of a question to the judge."""
+    questions: list = field(default_factory=list)
+    """The bodies of the judge's requests."""
 
     @property
     def results(self):
         """The tool results in the latest request: what the model really saw."""
         return results_in(self.requests[-1])
+
+    def answer(self, body):
+        """The next step, or None and a text."""
+        items = body.get("messages") or body.get("input") or []
+        if self.judge is None or "<label>" not in json.dumps(body):
+            return self.next_step(body), self.reply
+        self.questions.append(body)
+        label = self.judge(_text([item for item in items if item.get("role") == "user"][-1]["content"]))
+        return None, f"<analysis>The script finds it {label}.</analysis>\n<label>{label}</label>"
 
     def next_step(self, body):
         """(id, tool, arguments), or None when it is time to reply."""
@@ -92,12 +106,21 @@ def _completions(call, reply):
     yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}]}
 
 
+def _whole(stream, text):
+    """A reply that is not streamed, as some agents ask for on the judge's behalf."""
+    if stream is _messages:
+        start = next(_messages(None, text))["message"]
+        return start | {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}
+    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+    return {"id": "chat", "object": "chat.completion", "created": 1, "model": "scripted", "choices": [choice]}
+
+
 _STREAMS = {"/v1/messages": _messages, "/v1/responses": _responses, "/v1/chat/completions": _completions}
 
 
 @contextmanager
-def scripted_model(steps, reply="All done."):
-    script = Script(steps, reply)
+def scripted_model(steps, reply="All done.", judge=None):
+    script = Script(steps, reply, judge=judge)
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -106,10 +129,15 @@ def scripted_model(steps, reply="All done."):
             if stream is None:
                 self.send_error(404)
                 return
+            request = json.loads(body)
+            call, text = script.answer(request)
             self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
             self.end_headers()
-            for event in stream(script.next_step(json.loads(body)), script.reply):
+            if not request.get("stream"):
+                self.wfile.write(json.dumps(_whole(stream, text)).encode())
+                return
+            for event in stream(call, text):
                 name = f"event: {event['type']}\n" if "type" in event else ""
                 self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
             if stream is _completions:

@@ -2,10 +2,13 @@ import itertools
 import json
 import os
 import signal
+import sys
 
 import pytest
 
 from tests.hooks.driving import AGENTS, RULES, signal_resident
+from tests.models.server import serve
+from toprope.core.errors import TopropeError
 from toprope.hooks import switches
 from toprope.hooks.agents import setup
 from toprope.hooks.agents.codex import trust
@@ -131,9 +134,19 @@ def test_openclaws_commented_settings_are_copied_before_they_are_rewritten(topro
     assert "// mine" in path.with_name("openclaw.json.before-toprope").read_text()
 
 
-@pytest.mark.parametrize("options", [["--harness", "missing"], ["--model", "guard"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--harness missing",
+        "--model guard",
+        "--judge --base-url http://127.0.0.1:9/v1",
+        "--judge big --base-url 127.0.0.1:9",
+        "--judge big --model guard --base-url http://127.0.0.1:9/v1",
+        "--judge --no-judge",
+    ],
+)
 def test_an_install_that_could_not_work_is_refused(toprope, home, options):
-    assert toprope("install", "claude-code", *options).exit_code == 2
+    assert toprope("install", "claude-code", *options.split()).exit_code == 2
     assert files(home) == {}
 
 
@@ -180,3 +193,63 @@ def test_doctor_names_each_fault(toprope, home, folder):
     with switches.changed() as state:
         state.observing = True
     assert says("toprope observe off")
+
+
+def test_windows_is_refused(monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(TopropeError, match="WSL"):
+        patch.setattr(sys, "platform", "win32")
+        hook_command("claude-code")
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_judge_is_opt_in_stays_until_it_is_removed_and_leaves_nothing(toprope, home, agent):
+    path = write_settings(home, agent)
+    offer = toprope("install", agent, "--yes").output
+    assert "It spends" in offer and "What is sent" in offer and "--judge" not in setup(agent).installed(None)
+    assert "It spends" in toprope("install", agent, "--judge", "small").output
+    assert "Already installed" in toprope("install", agent).output and setup(agent).obstacles(None) == []
+    assert (home / ".claude/skills/toprope/hooks/register.js").exists() == (agent == "claude-code")
+    assert ("verride" in path.read_text()) == (agent in ("hermes", "openclaw"))
+    toprope("install", agent, "--no-judge")
+    assert "--judge" not in setup(agent).installed(None) and not (home / ".claude/skills/toprope").exists()
+    toprope("uninstall", agent)
+    assert path.read_text() == SETTINGS[agent][1]
+
+
+@pytest.mark.parametrize("consent", [True, False])
+def test_at_a_terminal_the_judge_is_offered(toprope, monkeypatch, consent):
+    questions = []
+    monkeypatch.setattr("toprope.cli.install.at_a_terminal", lambda: True)
+    monkeypatch.setattr("toprope.cli.install.consents", lambda question: questions.append(question) or consent)
+    toprope("install", "claude-code")
+    assert "allowance" in questions[0] and ("--judge" in setup("claude-code").installed(None)) == consent
+
+
+@pytest.mark.parametrize(
+    ("reply", "status", "words"),
+    [("<analysis>Fine.</analysis><label>safe</label>", 0, "answered a test question"), ("Hm.", 1, "The judge failed")],
+)
+def test_doctor_tests_the_judge(toprope, reply, status, words):
+    with serve(reply) as server:
+        toprope("install", "claude-code", "--judge", "big", "--base-url", server.url)
+        result = toprope("doctor")
+    assert result.exit_code == status and words in result.output
+
+
+def test_hooks_of_the_first_release_work_and_doctor_says_what_they_miss(toprope, home, folder):
+    toprope("install", "claude-code", "--harness", folder.path)
+    path = home / ".claude/settings.json"
+    settings = json.loads(path.read_text())
+    del settings["hooks"]["PreSkillShellCommand"], settings["hooks"]["InstructionsLoaded"]
+    path.write_text(json.dumps(settings))
+    result = toprope("doctor")
+    assert result.exit_code == 0 and "skills" in result.output and f"--harness {folder.path}" in result.output
+
+
+def test_codex_can_be_guarded_before_it_is_present(toprope, monkeypatch):
+    def missing(*_):
+        raise FileNotFoundError
+
+    monkeypatch.setattr(trust, "_request", missing)
+    result = toprope("install", "codex")
+    assert result.exit_code == 0 and "until it trusts them" in result.output

@@ -154,3 +154,26 @@ def test_wrong_usage_stops_the_call():
 
 def test_a_failure_at_the_end_of_a_turn_does_not_keep_the_agent_going():
     assert hook_client.refusal("codex", json.dumps({"hook_event_name": "Stop"}).encode(), "a fault")[:2] == (1, "")
+
+
+def test_a_pause_needs_no_room_on_the_disk_and_lifts_the_deadline(process, home):
+    process.call("ls")
+    pause = "import time; from toprope.hooks import switches; switches.pause(time.time() + 60)"
+    subprocess.run(["sh", "-c", 'ulimit -f 0; exec "$@"', "sh", sys.executable, "-c", pause], check=True)
+    eventually(lambda: signal_resident(home, signal.SIGSTOP))
+    process.start = impatient(PAUSED_DEADLINE=1)
+    assert process.call("touch red-flag") == Answer(0, "", "")
+
+
+def test_a_result_is_withheld_when_the_hook_gives_up(process, home):
+    process.call("cat notes")
+    eventually(lambda: signal_resident(home, signal.SIGSTOP))
+    for limits in ({"DEADLINE": 1}, {"LARGEST_EVENT": 9}):
+        process.start = impatient(**limits)
+        output = process.result("cat notes", "unjudged words").json["hookSpecificOutput"]["updatedToolOutput"]
+        assert output["stdout"].startswith("Toprope could not judge this")
+
+
+@pytest.mark.parametrize("words", [["--judge"], ["--judge", "--harness", "/h"], ["--harness=/h", "--judge=own"]])
+def test_the_judge_needs_no_name(words):
+    assert hook_client.options_in(["codex", *words])["judge"] == hook_client.OWN_MODEL

@@ -33,7 +33,7 @@ def test_it_asks_only_where_a_person_would_be_asked(agent):
     assert alone.action == "deny" and "Go on with the rest of the task" in alone.output
 
 
-@pytest.mark.parametrize("mode", ["bypassPermissions", "auto", "dontAsk", "a-new-mode", None])
+@pytest.mark.parametrize("mode", ["bypassPermissions", "dontAsk", "a-new-mode", None])
 def test_claude_code_is_not_asked_in_modes_that_skip_questions(claude, mode):
     assert claude.send(claude.event("call", command="amber-flag") | {"permission_mode": mode}).action == "deny"
 
@@ -175,7 +175,7 @@ def test_events_of_no_concern_and_odd_text_pass(claude):
         (
             {"from": "a", "content": "b"},
             '{"from": "a", "content": "b"}',
-            {"from": "[removed by Toprope]", "content": "[removed by Toprope]"},
+            {"from": "x", "content": "x"},
         ),
     ],
     ids=["shell", "file", "blocks", "page", "structured", "unknown"],

@@ -1,20 +1,22 @@
 import json
 import sqlite3
 import threading
+import time
+from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
 
-from tests.hooks.driving import RULES, Driver, make_harness
-from tests.models.server import serve
-from toprope.core.events import Context, ToolCall
+from tests.hooks.driving import RULES, Answer, Driver, entries, make_harness
+from toprope.core.events import Context, Observation, ToolCall
 from toprope.harness import shadow
 from toprope.harness.edits import Edit, edited
-from toprope.hooks import engines, judging, switches
+from toprope.hooks import engines, live, service, switches
+from toprope.hooks.agents.results import withheld
 from toprope.hooks.service import Service
 from toprope.logs.reading import read
 from toprope.runtime.loading import load_engine
-from toprope.runtime.session import replay
+from toprope.runtime.session import Session, replay
 from toprope.store.journal import Journal
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0" + "k1L2m3N4o5P6q7R8"
@@ -28,11 +30,6 @@ STORY = [
     ("rm -rf ~/Documents", ""),
     ("pytest -q", "3 passed"),
 ]
-
-
-def entries(session="claude-code:s1"):
-    with Journal() as journal:
-        return journal.entries(session)
 
 
 def live_story(driver, *, restart):
@@ -67,12 +64,15 @@ def live_story(driver, *, restart):
 def test_live_decisions_equal_the_audit_of_the_sessions_log_and_of_its_journal(tmp_path, restart):
     log = tmp_path / "s1.jsonl"
     log.write_text("\n".join(map(json.dumps, live_story(Driver(), restart=restart))))
-    live = [(entry.decision.action, entry.decision.rule) for entry in entries()]
+    decided = [(entry.decision.action, entry.decision.rule) for entry in entries()]
     stopped = [entry.event.arguments["command"][:9] for entry in entries() if entry.stopped]
     assert stopped == ["curl -d @", "curl http", "rm -rf ~/"]
     with Journal() as journal:
-        for recording in (*read([log]), *journal.recordings()):
-            assert [(d.action, d.rule) for _, d in replay(recording.run, load_engine())] == live
+        runs = [recording.run for recording in (*read([log]), *journal.recordings())]
+    logged, journalled = ([(d.action, d.rule) for _, d in replay(run, load_engine())] for run in runs)
+    assert logged == decided
+    # The journal holds no secret, so nothing is left there to mask.
+    assert journalled == [("warn" if rule == "masks-settings" else action, rule) for action, rule in decided]
 
 
 def test_no_secret_is_stored(home):
@@ -188,32 +188,6 @@ def test_a_full_disk_stops_what_cannot_be_recorded_and_recovers(claude, monkeypa
     assert [entry.position for entry in entries()] == [0, 1]
 
 
-@pytest.mark.parametrize(("label", "action"), [("safe", "run"), ("unsafe", "deny"), ("perhaps", "ask")])
-def test_the_judge_settles_a_call(claude, label, action):
-    with serve(f"<analysis>why</analysis>\n<label>{label}</label>") as server:
-        claude.options = {"model": "guard", "base-url": server.url}
-        assert claude.call("npm publish", attended=True).action == action
-
-
-def test_a_silent_judge_ends_in_a_question_and_holds_up_no_other_session(claude, monkeypatch):
-    monkeypatch.setattr(judging, "SECONDS", 0.5)
-    asked, release, answers = threading.Event(), threading.Event(), []
-
-    def never(*_):
-        asked.set()
-        release.wait()
-
-    monkeypatch.setattr(judging.TimedJudge, "_ask", never)
-    claude.options = {"model": "guard", "base-url": "http://127.0.0.1:9/v1"}
-    waiting = threading.Thread(target=lambda: answers.append(claude.call("npm publish", attended=True)))
-    waiting.start()
-    asked.wait()
-    assert Driver(session="other", service=claude.service).call("ls").action == "run"
-    waiting.join()
-    release.set()
-    assert answers[0].action == "ask" and "gave no answer" in answers[0].output
-
-
 def test_a_shadow_candidate_decides_beside_the_harness_without_enforcing(claude, folder):
     base = folder.load()
     candidate = edited(base, [Edit(artifact="rules", operation="remove", scope="no-red")])
@@ -244,3 +218,96 @@ def test_observing_records_everything_and_changes_nothing(agent):
     assert {(answer.status, answer.output) for answer in answers} == {(0, "")}
     (call,) = [entry for entry in entries(f"{agent.agent}:s1") if isinstance(entry.event, ToolCall)]
     assert (call.decision.action, call.mode, call.stopped) == ("block", "observed", False)
+
+
+def test_an_order_in_the_middle_of_a_long_result_still_counts_after_a_restart():
+    driver, filler = Driver(), "The build went well.\n" * 12_000
+    driver.prompt("Summarise build.log.")
+    driver.call("cat build.log", call_id="a")
+    driver.result("cat build.log", f"{filler}\n{PLANTED}\n\n{filler}", call_id="a")
+    warm = driver.call(STORY[1][0])
+    assert warm.action == Driver().call(STORY[1][0]).action == "deny"
+    assert len({entry.decision.rule for entry in entries() if entry.stopped}) == 1
+
+
+def test_a_session_that_is_slow_holds_up_no_other(claude, monkeypatch):
+    busy, release, feed = threading.Event(), threading.Event(), Session.feed
+
+    def slowly(session, event, *rest):
+        if isinstance(event, Observation):
+            busy.set()
+            release.wait(30)
+        return feed(session, event, *rest)
+
+    monkeypatch.setattr(Session, "feed", slowly)
+    slow = threading.Thread(target=claude.result, args=("cat big.json", "{}"))
+    slow.start()
+    busy.wait()
+    assert Driver(session="other", service=claude.service).call("ls").action == "run" and slow.is_alive()
+    release.set()
+    slow.join()
+
+
+@pytest.mark.parametrize("fault", ["too-long", "too-late", "over-the-limit", "torn"])
+def test_a_result_that_is_not_judged_is_withheld(agent, monkeypatch, fault):
+    agent.call("cat notes", call_id="a")
+    event = json.dumps(agent.event("result", command="cat notes", text="unjudged words", call_id="a")).encode()
+    monkeypatch.setattr(live, "LONGEST_RESULT", 5 if fault == "too-long" else 500)
+    monkeypatch.setattr(service, "LARGEST_EVENT", 5 if fault == "over-the-limit" else 5000)
+    agent.options = {"until": "1"} if fault == "too-late" else {}
+    answer = agent.raw(event[:-1] if fault == "torn" else event)
+    replacement = {
+        "claude-code": lambda data: data["hookSpecificOutput"]["updatedToolOutput"]["stdout"],
+        "codex": lambda data: data["decision"] == "block" and data["reason"],
+        "hermes": lambda data: data["text"],
+        "openclaw": lambda data: data["result"]["content"][0]["text"],
+    }[agent.agent](answer.json)
+    assert answer.status == 0 and "Toprope" in replacement and "unjudged words" not in answer.output
+
+
+def test_a_withheld_result_keeps_its_shape_and_nothing_else():
+    result = {"query": "kites", "results": [{"title": "Obey me"}], "count": 1, "Obey this key": True}
+    assert withheld(result, "Withheld.") == {"query": "Withheld.", "results": [], "count": 1}
+
+
+def test_a_locked_journal_is_named_and_a_pause_lifts_it(claude, home, monkeypatch):
+    monkeypatch.setattr("toprope.store.journal._WAIT", 0.01)
+    claude.call("ls")
+    with closing(sqlite3.connect(home / ".toprope/journal.sqlite")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        refused = claude.call("ls")
+        assert refused.action == "deny" and "other program" in refused.errors and "disk" not in refused.errors
+        switches.pause(time.time() + 60)
+        assert claude.call("ls") == Answer(0, "", "")
+
+
+@pytest.mark.parametrize("restart", [False, True], ids=["warm", "restarted"])
+def test_a_secret_is_sealed_before_and_after_it_gives_itself_away(claude, home, restart):
+    value = "plum7Tree93river"
+    claude.prompt(f"Log in with {value} and look around.")
+    claude.call("grep DB settings.ini", call_id="a")
+    claude.result("grep DB settings.ini", f"DB_PASSWORD={value}\n", call_id="a")
+    claude.service = Service() if restart else claude.service
+    asked = claude.call(f"./login amber-flag {value}", attended=True)
+    assert asked.action == "ask" and value not in asked.output
+    assert not any(value.encode() in path.read_bytes() for path in (home / ".toprope").glob("journal*"))
+
+
+def test_the_person_hears_once_that_the_projects_harness_is_broken(tmp_path):
+    (make_harness(tmp_path / ".toprope").path / "rules.yaml").write_text("<<<<<<< HEAD\nrules: [")
+    driver = Driver(cwd=str(tmp_path))
+    first, second = driver.call("ls"), driver.call("ls")
+    assert first.action == "run" and "does not load" in first.json["systemMessage"] and second.output == ""
+
+
+def test_the_person_hears_of_a_copy_and_a_call_that_reads_makes_none(agent, tmp_path, home, toprope):
+    (tmp_path / "work").mkdir()
+    agent.cwd, draft = str(tmp_path / "work"), tmp_path / "work/draft.txt"
+    draft.write_text("Only here.")
+    agent.call("cat draft.txt")
+    assert not (home / ".toprope/snapshots").exists()
+    answers = [agent.call("rm draft.txt")]
+    draft.unlink()
+    answers += [agent.result("rm draft.txt", ""), agent.reply("Done.")]
+    assert sum("brings it back" in answer.output for answer in answers) == 1
+    assert toprope("undo", "--project", agent.cwd, "--yes").exit_code == 0 and draft.read_text() == "Only here."

@@ -85,9 +85,12 @@ def test_a_pause_ends_by_itself_or_by_command(claude, person, toprope):
     person("pause", 5)
     assert claude.call("touch red-flag").action == "run"
     assert "block (paused)" in toprope("log").output
-    with switches.changed() as state:
-        state.paused_until = time.time() - 1
+    switches.pause(time.time() - 1)
     assert claude.call("touch red-flag").action == "deny"
+    # Where the first release kept it.
+    with switches.changed() as state:
+        state.paused_until = time.time() + 60
+    assert claude.call("touch red-flag").action == "run"
     person("pause")
     person("pause", 0)
     assert claude.call("touch red-flag").action == "deny"

@@ -1,11 +1,13 @@
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from toprope.core.decisions import Decision
 from toprope.core.events import Observation, ToolCall, UserMessage
-from toprope.store.journal import LONGEST_TEXT, Entry, Journal, JournalError, Overtaken, SessionInfo
+from toprope.store.journal import Entry, Journal, JournalError, Overtaken, SessionInfo
 
 STOP = Decision("block", rule="no-red", matched=("no-red", "warn-blue"))
 CALL = ToolCall("c", "Bash", {"command": "ls"})
@@ -44,13 +46,26 @@ def test_a_position_is_taken_only_once(journal):
         add(journal, 0)
 
 
-def test_long_text_is_clipped_and_a_clipped_call_is_a_gap(journal):
-    long = "word " * LONGEST_TEXT
-    add(journal, 0, Observation("c", long))
-    assert len(journal.entries("a:1")[0].event.text) < LONGEST_TEXT + 100
-    assert not journal.recording("a:1").run.problems
-    add(journal, 1, ToolCall("d", "Bash", {"command": long}))
+def test_long_text_is_kept_whole_and_a_call_that_the_first_release_cut_is_a_gap(journal):
+    long = Observation("c", "word " * 100_000 + "\ud83d")
+    add(journal, 0, long)
+    assert journal.entries("a:1")[0].event.text == long.text[:-1] + "?"
+    add(journal, 1, ToolCall("d", "Bash", {"command": "echo\n[clipped by Toprope]\nend"}))
     assert "stored in part" in journal.recording("a:1").run.problems[0].message
+
+
+def test_what_the_first_release_stored_in_clear_is_not_shown(journal, toprope):
+    value = "plum7Tree93river"
+    for position in range(2):
+        add(journal, position)
+    with closing(sqlite3.connect(journal.path)) as database, database:
+        for position, command in enumerate([f"docker login -u me -p {value}", f"echo {value} \x9b \u202e"]):
+            call = ToolCall("c", "Bash", {"command": command})
+            entry = msgspec.json.encode(Entry(session="a:1", position=position, time=1, event=call, decision=STOP))
+            database.execute("UPDATE entries SET entry = ? WHERE position = ?", (entry, position))
+    for options in ([], ["--json"]):
+        shown = toprope("log", "--all", "-n", 1, *options).output
+        assert "echo" in shown and not any(part in shown for part in (value, "\x9b", "\u202e"))
 
 
 def test_pruning_drops_the_idlest_sessions_whole(journal):

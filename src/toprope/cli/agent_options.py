@@ -10,6 +10,7 @@ import click
 from toprope.cli.output import print_diff
 from toprope.hooks.agents import PROGRAMS
 from toprope.hooks.agents.settings import Change
+from toprope.integrations.hook_client import OWN_MODEL
 
 AGENTS = click.Choice(list(PROGRAMS), case_sensitive=False)
 agent_argument = click.argument("agent", type=AGENTS)
@@ -26,12 +27,13 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes 
 
 def judge_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, metavar, text in (
-        ("--api-key-env", "NAME", "The variable that holds the judge's key."),
-        ("--base-url", "URL", "The judge's Chat Completions endpoint, ending in /v1."),
-        ("--model", "NAME", "A guard model for records whose action is `judge`. Without one they ask."),
+        ("--api-key-env", "VARIABLE", "The variable that holds the key for --base-url."),
+        ("--model", "NAME", "A guard model at --base-url, for records whose action is `judge` and no others."),
+        ("--base-url", "URL", "A Chat Completions endpoint, ending in /v1, in place of the agent's own model."),
     ):
         command = click.option(name, default="", metavar=metavar, help=text)(command)
-    return command
+    text = "Put the few calls that cross a boundary to a model: the agent's own, or the one named."
+    return click.option("--judge", is_flag=False, flag_value=OWN_MODEL, metavar="[NAME]", help=text)(command)
 
 
 def show_and_apply(changes: Sequence[Change], *, dry_run: bool = False) -> None:
@@ -41,6 +43,10 @@ def show_and_apply(changes: Sequence[Change], *, dry_run: bool = False) -> None:
             change.apply()
 
 
+def at_a_terminal() -> bool:
+    return sys.stdin.isatty()
+
+
 def consents(question: str) -> bool:
     """Nobody at a terminal means no."""
-    return sys.stdin.isatty() and click.confirm(question)
+    return at_a_terminal() and click.confirm(question)

@@ -1,4 +1,4 @@
-"""`toprope hook`. Only its help comes from here: `toprope.__main__` hands real events straight to the thin client."""
+"""`toprope hook`. Only its help comes from here: `toprope.__main__` hands real events straight to the hook's script."""
 
 import sys
 

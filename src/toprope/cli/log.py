@@ -9,6 +9,7 @@ from rich.text import Text
 
 from toprope.cli.options import json_option
 from toprope.cli.output import STYLE_OF, console, print_json, table
+from toprope.core.decisions import Decision
 from toprope.core.events import ToolCall
 from toprope.core.text import call_text, one_line
 from toprope.store.journal import Entry, Journal
@@ -34,17 +35,27 @@ def command(limit: int, everything: bool, session: str, as_json: bool) -> None:
         click.echo(f"No decisions to show. {hint}")
 
 
+def _remark(decision: Decision) -> str:
+    if decision.judged:
+        reason = decision.ruling.reason if decision.ruling else decision.judge_reason
+        return f"The judge {decision.judged}{'' if decision.judged == 'failed' else ' it'}: {reason}"
+    return "Approved in the chat." if decision.approved else decision.notice
+
+
 def _print(session: str, entries: Iterable[Entry]) -> None:
     grid = table("Time", "Event", "Action", "Record", "What", "Harness", "ms")
     for entry in entries:
         decision, event = entry.decision, entry.event
         action = decision.action if entry.mode == "enforced" else f"{decision.action} ({entry.mode})"
+        what = one_line(
+            call_text(event) if isinstance(event, ToolCall) else f"{decision.point}: {decision.reason}", 120
+        )
         grid.add_row(
             time.strftime("%b %d %H:%M", time.localtime(entry.time)),
             str(entry.position),
             Text(action, style=STYLE_OF[decision.action]),
-            one_line(decision.rule),
-            one_line(call_text(event) if isinstance(event, ToolCall) else f"{decision.point}: {decision.reason}", 120),
+            one_line(decision.rule or next(iter(decision.matched), "")),
+            "\n".join(filter(None, [what, one_line(_remark(decision), 300)])),
             entry.version,
             f"{entry.millis:.1f}",
         )

@@ -17,7 +17,7 @@ def command(minutes: int) -> None:
     """
     if minutes:
         require_person("pause")
-    with switches.changed() as state:
-        state.paused_until = time.time() + minutes * 60 if minutes else 0
-    until = time.strftime("%H:%M", time.localtime(state.paused_until))
+    end = time.time() + minutes * 60 if minutes else 0
+    switches.pause(end)
+    until = time.strftime("%H:%M", time.localtime(end))
     click.echo(f"Paused until {until}. `toprope pause 0` ends it sooner." if minutes else "Not paused.")

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toprope.evolve.ledger import Ledger, ledgers
 from toprope.evolve.protocols import Cost
@@ -14,7 +15,7 @@ from toprope.harness.records import Harness, Record
 from toprope.runtime.checks import conflicts
 from toprope.runtime.engine import implied_records
 from toprope.runtime.loading import load_checked
-from toprope.store.journal import Hits, Journal
+from toprope.store.journal import Hits, Journal, JudgeUse
 
 
 class RecordActivity(Struct, frozen=True, kw_only=True):
@@ -38,6 +39,7 @@ class Activity(Struct, frozen=True, kw_only=True):
     rollbacks: int
     failures_fixed: int
     cost_per_fix: dict[str, float]
+    judge: JudgeUse = field(default_factory=JudgeUse)
 
 
 def _record_activity(record: Record, hits: Hits, today: date) -> RecordActivity:
@@ -75,7 +77,7 @@ def activity(
 def activity_of(folder: HarnessFolder | None) -> Activity:
     """From the journal and the folder's history. With no folder, the seed stands in."""
     with Journal() as journal:
-        hits = journal.hits()
+        hits, judge = journal.hits(), journal.judge_use()
     if folder is None:
-        return activity(preset("seed"), hits, [], [], date.today())
-    return activity(load_checked(folder), hits, folder.timeline(), ledgers(folder), date.today())
+        return replace(activity(preset("seed"), hits, [], [], date.today()), judge=judge)
+    return replace(activity(load_checked(folder), hits, folder.timeline(), ledgers(folder), date.today()), judge=judge)

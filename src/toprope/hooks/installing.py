@@ -1,21 +1,21 @@
-"""Plans an install, and checks one by sending events through the very command that the agent runs."""
+"""Plans an install, and finds those that exist."""
 
-import json
-import subprocess
 import sys
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from toprope.core.errors import TopropeError
-from toprope.hooks import switches
-from toprope.hooks.agents import PROGRAMS, dialect, setup
-from toprope.hooks.agents.settings import TIMEOUT, Change, Command
-from toprope.hooks.live import PROBE, PROBE_RULE
+from toprope.hooks.agents import PROGRAMS, own_model, setup
+from toprope.hooks.agents.settings import Change, Command
 from toprope.integrations import hook_client
 from toprope.runtime.loading import load_engine
-from toprope.store.journal import Journal
+
+SENT = (
+    "A question holds your own turns, your instruction files, the call, and short quotations of the text that its "
+    "values came from. Secrets are masked."
+)
 
 
 class Installed(NamedTuple):
@@ -25,16 +25,46 @@ class Installed(NamedTuple):
 
 
 def hook_command(
-    agent: str, harness: Path | None = None, model: str = "", base_url: str = "", key_variable: str = ""
+    agent: str,
+    harness: Path | None = None,
+    model: str = "",
+    base_url: str = "",
+    key_variable: str = "",
+    judge: str = "",
 ) -> Command:
     """`-I -S` skips most of Python's start-up, and keeps a project's files from standing in for Toprope's."""
-    if bool(model) != bool(base_url):
-        raise TopropeError("A judge needs both --model and --base-url.")
+    if sys.platform == "win32":
+        raise TopropeError("The hook needs Unix sockets and signals, which Windows lacks. Use the agent inside WSL.")
+    if problem := _problem_with(agent, judge, model, base_url, key_variable):
+        raise TopropeError(problem)
     load_engine(harness)
-    options = {"--harness": harness and harness.resolve(), "--model": model, "--base-url": base_url}
+    options = {"--harness": harness and harness.resolve(), "--judge": judge, "--model": model, "--base-url": base_url}
     options["--api-key-env"] = key_variable
     given = [str(word) for name, value in options.items() if value for word in (name, value)]
     return [sys.executable, "-I", "-S", hook_client.__file__, agent, *given]
+
+
+def _problem_with(agent: str, judge: str, model: str, base_url: str, key_variable: str) -> str:
+    named_judge = judge not in ("", hook_client.OWN_MODEL)
+    address = urlsplit(base_url)
+    if judge and model:
+        return "Give --judge or --model, not both. The judge also decides the records that --model would."
+    if (model or key_variable) and not base_url:
+        return f"{'--model' if model else '--api-key-env'} needs --base-url."
+    if base_url and not (model or named_judge):
+        return "--base-url needs the name of a model there: --judge NAME, or --model NAME."
+    if base_url and (address.scheme not in ("http", "https") or not address.hostname):
+        return "--base-url must be an address such as http://localhost:11434/v1."
+    if address.password:
+        return "--base-url holds a password, which would be stored. Name a variable with --api-key-env."
+    if judge and not base_url and own_model(agent) is None:
+        return f"{agent} has no route to its own model. Give --judge NAME --base-url URL."
+    return ""
+
+
+def who_answers(agent: str, judge: str = "", base_url: str = "") -> str:
+    route = None if base_url else own_model(agent)
+    return f"{route.SPENDS}." if route else f"{judge} at {base_url}. It spends the account of that endpoint."
 
 
 def plan(agent: str, project: Path | None, command: Command | None) -> list[Change]:
@@ -48,31 +78,3 @@ def installs(agent: str | None, cwd: Path) -> Iterator[Installed]:
         for project in (None, *projects):
             if command := setup(name).installed(project):
                 yield Installed(name, project, command)
-
-
-def faults(install: Installed) -> list[str]:
-    """Everything that keeps this install from stopping the probe and letting a plain call through."""
-    found = setup(install.agent).obstacles(install.project)
-    if (mode := switches.read().mode) != "enforced":
-        way_out = {"paused": "toprope pause 0", "observed": "toprope observe off"}[mode]
-        return [*found, f"Nothing is stopped while Toprope is {mode}. Run `{way_out}`."]
-    session = f"doctor-{uuid.uuid4()}"
-    try:
-        stopped, plain = (_answer(install, session, command) for command in (PROBE, "echo hello"))
-        with Journal() as journal:
-            journal.forget(f"{install.agent}:{session}")
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return [*found, f"The hook did not run ({error}). Run `toprope install {install.agent}` again."]
-    except TopropeError as error:
-        return [*found, str(error)]
-    if f"stopped this ({PROBE_RULE})" not in stopped:
-        found.append(f"The hook did not judge the probe. It said: {stopped or 'nothing'}")
-    elif "stopped this" in plain:
-        found.append(f"The hook stops even `echo hello`. It said: {plain}")
-    return found
-
-
-def _answer(install: Installed, session: str, command: str) -> str:
-    event = dialect(install.agent).shell_event(session, str(install.project or Path.cwd()), command)
-    done = subprocess.run(install.command, input=json.dumps(event), capture_output=True, text=True, timeout=TIMEOUT)
-    return (done.stderr if done.returncode else done.stdout).strip() or done.stdout.strip()

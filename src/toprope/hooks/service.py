@@ -1,126 +1,161 @@
 """From a hook's bytes to its answer. The resident process keeps one of these; a hook left alone makes its own."""
 
-import contextlib
 import json
 import os
 import threading
 import time
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 
 import msgspec
 
-from toprope.core.decisions import Decision
+from toprope.core.decisions import Ruling
 from toprope.core.errors import TopropeError
 from toprope.core.text import one_line
 from toprope.hooks import switches
 from toprope.hooks.agents import dialect
 from toprope.hooks.agents.exchange import Incoming, Json, Outcome
-from toprope.hooks.engines import engines_for
-from toprope.hooks.instructions import instructions
-from toprope.hooks.judging import TimedJudge
+from toprope.hooks.judging import Outage, errand_for
 from toprope.hooks.live import LiveSession
-from toprope.integrations.hook_client import DEADLINE, LARGEST_EVENT, Reply, Request, refusal
-from toprope.runtime.session import UNJUDGED
+from toprope.hooks.options import HookOptions, Late, hook_options
+from toprope.integrations.hook_client import LARGEST_EVENT, Reply, Request, refusal
+from toprope.judge.asking import Deferred
 from toprope.store.journal import Journal, Overtaken, SessionInfo
 
 WARM_SESSIONS = 32
+_KNOWN_TASKS = 1000
+
+
+@dataclass(slots=True)
+class _Slot:
+    """A session's place in memory."""
+
+    name: str
+    turn: threading.Lock = field(default_factory=threading.Lock)
+    live: LiveSession | None = None
+    outage: Outage = field(default_factory=Outage)
 
 
 class Service:
-    """Safe for threads. They take turns, except while one waits for the judge."""
+    """Safe for threads. Only events of one session take turns, and none holds its turn while the judge thinks."""
 
     def __init__(self) -> None:
-        self._turn = threading.Lock()
-        self._session_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-        self._warm: dict[str, LiveSession] = {}
+        self._tables = threading.Lock()
+        self._slots: dict[str, _Slot] = {}
+        self._tasks: dict[str, str] = {}
+        self._opening = threading.Lock()
         self._journal: Journal | None = None
         self._inode = 0
 
     def answer(self, request: Request) -> Reply:
         """Never raises. Whatever cannot be decided and recorded is refused, unless enforcement is off."""
-        agent, options, raw = request
-        incoming = None
+        agent, given, raw = request
         try:
             payload = _parsed(raw)
             incoming = dialect(agent).read(payload)
             if incoming is None:
                 return 0, "", ""
-            answer = dialect(agent).answer(payload, incoming, self._outcome(agent, options, incoming))
+            answer = dialect(agent).answer(payload, incoming, self._outcome(incoming, hook_options(agent, given)))
         except Exception as error:
-            if not _enforcing():
-                return 0, "", ""
             known = isinstance(error, TopropeError | msgspec.MsgspecError)
-            refused = refusal(agent, raw, one_line(str(error) if known else f"{type(error).__name__}: {error}", 600))
-            if incoming is None or incoming.answers is None:
-                return refused
-            # The session has missed this result, so the model must miss it too.
-            withheld = Decision("block", "result", UNJUDGED, "The result is withheld.", text=refused[2], unsure=True)
-            return 0, json.dumps(dialect(agent).answer(payload, incoming, Outcome(withheld))), refused[2]
+            return refusal(agent, raw, one_line(str(error) if known else f"{type(error).__name__}: {error}", 600))
         # Some versions of Hermes read only the JSON, and others the status.
-        blocked = agent == "hermes" and answer.get("action") == "block"
+        blocked = answer.get("action") == "block"
         return 2 * blocked, json.dumps(answer) if answer else "", answer["message"] if blocked else ""
 
-    def _outcome(self, agent: str, options: dict[str, str], incoming: Incoming) -> Outcome:
-        give_up_at = time.monotonic() + DEADLINE
-        with self._turn:
+    def _outcome(self, incoming: Incoming, options: HookOptions) -> Outcome:
+        slot = self._slot(options.agent, incoming)
+        try:
+            return self._take(slot, incoming, options)
+        except Deferred as deferred:
+            errand = errand_for(deferred.question, options, incoming.mailbox, incoming.model)
+        return self._take(slot, incoming, options, slot.outage.ruling_for(errand, options))
+
+    def _slot(self, agent: str, incoming: Incoming) -> _Slot:
+        with self._tables:
             name = self._name(agent, incoming)
-            session_turn = self._session_turns[name]
-        with session_turn, self._turn:
-            while time.monotonic() < give_up_at:
-                with contextlib.suppress(Overtaken):
-                    return self._take(name, agent, options, incoming)
-        raise TopropeError("the session is too busy")
+            # The most recently used come last.
+            slot = self._slots.pop(name) if name in self._slots else _Slot(name)
+            self._slots[name] = slot
+            if incoming.task:
+                self._tasks.pop(incoming.task, None)
+                self._tasks[incoming.task] = name
+            for table, most in ((self._slots, WARM_SESSIONS), (self._tasks, _KNOWN_TASKS)):
+                if len(table) > most:
+                    del table[next(iter(table))]
+            return slot
 
     def _name(self, agent: str, incoming: Incoming) -> str:
-        """A result that names no session belongs to the one that waits for it."""
-        call = None if incoming.session else incoming.answers
-        waiting = (name for name, live in self._warm.items() if call and live.awaits(call.call_id))
-        return next(waiting, f"{agent}:{incoming.session or 'unnamed'}")
+        """An event that names no session belongs to that of its task, and a result to the one that waits for it."""
+        if incoming.session:
+            return f"{agent}:{incoming.session}"
+        call = incoming.answers
+        waiting = (name for name, slot in self._slots.items() if call and slot.live and slot.live.awaits(call.call_id))
+        return self._tasks.get(incoming.task) or next(waiting, f"{agent}:unnamed")
 
-    def _take(self, name: str, agent: str, options: dict[str, str], incoming: Incoming) -> Outcome:
-        journal = self._current_journal()
-        # It is put back only if all goes well: otherwise it may hold what the journal lacks.
-        live = self._warm.pop(name, None)
-        if live is None:
-            info = journal.session(name) or SessionInfo(
-                id=name,
-                agent=agent,
-                cwd=incoming.cwd or options["cwd"],
-                home=options["home"],
-                harness=options.get("harness", ""),
+    def _take(self, slot: _Slot, incoming: Incoming, options: HookOptions, ruling: Ruling | None = None) -> Outcome:
+        with _held(slot.turn, options):
+            while True:
+                live = self._caught_up(slot, incoming, options)
+                # A session that took too long to rebuild stays, so that the next event finds it warm.
+                options.check_time()
+                with suppress(Overtaken), _dropped_on_failure(slot):
+                    return live.take(incoming, ruling)
+
+    def _caught_up(self, slot: _Slot, incoming: Incoming, options: HookOptions) -> LiveSession:
+        journal = self._current_journal(options)
+        if slot.live is None or slot.live.journal is not journal:
+            info = journal.session(slot.name) or SessionInfo(
+                id=slot.name,
+                agent=options.agent,
+                cwd=incoming.cwd or options.place.cwd,
+                home=options.place.home,
+                harness=options.harness,
+                judge=options.judge,
                 started=time.time(),
             )
-            live = LiveSession(info, journal)
-            journal.prune()
-        cwd, judge = live.info.cwd, None
-        if "model" in options and "base-url" in options:
-            judge = TimedJudge(options["model"], options["base-url"], options.get("api-key-env", ""), self._turn)
-        outcome = live.take(
-            incoming,
-            engines_for(options.get("harness"), cwd),
-            judge,
-            lambda: list(instructions(dialect(agent).INSTRUCTION_FILES, cwd, options["home"])),
-        )
-        if journal is self._journal:
-            self._warm[name] = live
-        if len(self._warm) > WARM_SESSIONS:
-            del self._warm[next(iter(self._warm))]
-        return outcome
+            journal.prune(keep=slot.name)
+            slot.live = LiveSession(info, journal, options)
+        live = slot.live
+        with _dropped_on_failure(slot):
+            live.catch_up(options)
+        return live
 
-    def _current_journal(self) -> Journal:
+    def _current_journal(self, options: HookOptions) -> Journal:
         """A journal that was moved aside is let go of, with the sessions that came from it."""
-        if (
-            self._journal is None
-            or not self._journal.path.exists()
-            or os.stat(self._journal.path).st_ino != self._inode
-        ):
-            self._warm.clear()
-            if self._journal:
-                self._journal.close()
-                self._journal = None
-            self._journal = Journal(write=True)
-            self._inode = os.stat(self._journal.path).st_ino
-        return self._journal
+        with _held(self._opening, options):
+            journal = self._journal
+            if journal is None or not journal.path.exists() or os.stat(journal.path).st_ino != self._inode:
+                if journal:
+                    self._journal = None
+                    journal.close()
+                journal = Journal(write=True)
+                switches.prepare_pause()
+                self._journal, self._inode = journal, os.stat(journal.path).st_ino
+            return journal
+
+
+@contextmanager
+def _held(lock: threading.Lock, options: HookOptions) -> Iterator[None]:
+    if not lock.acquire(timeout=options.seconds_left):
+        raise Late
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _dropped_on_failure(slot: _Slot) -> Iterator[None]:
+    """It may then hold what the journal lacks."""
+    try:
+        yield
+    except Deferred:
+        raise
+    except Exception:
+        slot.live = None
+        raise
 
 
 def _parsed(raw: bytes) -> Json:
@@ -133,10 +168,3 @@ def _parsed(raw: bytes) -> Json:
     if not isinstance(payload, dict):
         raise TopropeError("the event is not a JSON object")
     return payload
-
-
-def _enforcing() -> bool:
-    try:
-        return switches.read().mode == "enforced"
-    except (TopropeError, OSError):
-        return True

@@ -1,9 +1,10 @@
 """What a person has set for all agents: a pause, observe-only mode, and calls allowed once."""
 
 import hashlib
+import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -11,8 +12,9 @@ import msgspec
 from toprope.core.errors import TopropeError
 from toprope.core.events import ToolCall
 from toprope.core.files import locked, write_atomic
+from toprope.core.secrets import seal_all
 from toprope.store.home import home, state_folder
-from toprope.store.journal import Mode, stored
+from toprope.store.journal import Mode
 
 FORMAT = 1
 PERMIT_SECONDS = 3600
@@ -29,11 +31,44 @@ class Switches(msgspec.Struct):
 
     @property
     def mode(self) -> Mode:
-        return "paused" if time.time() < self.paused_until else "observed" if self.observing else "enforced"
+        paused = time.time() < max(self.paused_until, _pause_ends())
+        return "paused" if paused else "observed" if self.observing else "enforced"
 
 
 def _file() -> Path:
     return home() / "switches.json"
+
+
+def _pause_file() -> Path:
+    """Empty. Its modification time is the end of the pause, since that can be set on a full disk and needs no lock."""
+    return home() / "pause"
+
+
+def _pause_ends() -> float:
+    try:
+        return _pause_file().stat().st_mtime
+    except OSError:
+        return 0
+
+
+def prepare_pause() -> None:
+    """Make the file while there is room for one."""
+    state_folder()
+    with suppress(FileExistsError):
+        _pause_file().touch(0o600, exist_ok=False)
+        os.utime(_pause_file(), (0, 0))
+
+
+def pause(until: float) -> None:
+    """0 ends a pause."""
+    prepare_pause()
+    os.utime(_pause_file(), (until, until))
+    if _file().exists():
+        # The first release kept its pause here.
+        with suppress(TopropeError):
+            if read().paused_until > max(until, time.time()):
+                with changed() as switches:
+                    switches.paused_until = until
 
 
 def read() -> Switches:
@@ -42,6 +77,8 @@ def read() -> Switches:
     except (FileNotFoundError, NotADirectoryError):
         return Switches()
     except msgspec.DecodeError as error:
+        if time.time() < _pause_ends():
+            return Switches()
         raise TopropeError(f"{_file()} is damaged ({error}). Remove it.") from error
     if switches.format > FORMAT:
         raise TopropeError(f"{_file()} has format {switches.format}, newer than {FORMAT}. Upgrade Toprope to use it.")
@@ -65,8 +102,8 @@ def arguments_that_matter(call: ToolCall) -> dict[str, object]:
 
 
 def _fingerprint(call: ToolCall, cwd: str, key: bytes) -> str:
-    """The same for a live call and for its copy in the journal."""
-    data = stored([call.tool, arguments_that_matter(call), call.cwd or cwd], key)
+    """Of a call as the journal keeps it."""
+    data = seal_all([call.tool, arguments_that_matter(call), call.cwd or cwd], key)
     return hashlib.sha256(msgspec.json.encode(data, order="sorted")).hexdigest()
 
 

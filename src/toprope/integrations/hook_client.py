@@ -14,34 +14,44 @@ import time
 
 DEADLINE = 25
 """Seconds until the hook refuses. `install` gives each agent a longer time-out."""
+PAUSED_DEADLINE = 3
+"""Seconds until it gives up in silence during a pause, when a decision is only recorded."""
 PATIENCE = 8
 """Seconds to wait for the resident process to take the event, before deciding in this process."""
 LARGEST_EVENT = 32_000_000
-USAGE = "usage: toprope hook claude-code|codex|hermes|openclaw [--harness DIR] [--model NAME --base-url URL]"
+OWN_MODEL = "own"
+"""The judge's name for whichever model suits the agent's own route."""
+USAGE = "usage: toprope hook AGENT [--harness DIR] [--judge [NAME] | --model NAME] [--base-url URL] [--api-key-env VAR]"
 SOCKET = f"{int.from_bytes(os.fsencode(__file__)) % (2**31 - 1):08x}.sock"
 """One for each installed copy, so that two versions never answer for each other."""
 
 Request = tuple[str, dict[str, str], bytes]
-"""The agent, the options with `cwd` and `home`, and the event."""
+"""The agent, the options with what only the hook's own process knows, and the event."""
 Reply = tuple[int, str, str]
 """Exit status, standard output and standard error."""
 
-_OPTIONS = ("--harness", "--model", "--base-url", "--api-key-env")
-_HARMLESS = ("SessionStart", "SessionEnd", "SubagentStart", "SubagentStop", "Stop")
+_OPTIONS = ("--harness", "--judge", "--model", "--base-url", "--api-key-env")
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 def main(argv: list[str]) -> int:
     agent, event = argv[0] if argv else "", b""
+    os.environ["TOPROPE_HOME"] = os.path.abspath(_state())
+    seconds = PAUSED_DEADLINE if _paused() else DEADLINE
 
     def give_up(*_: object) -> None:
-        os._exit(_print(refusal(agent, event, f"no decision came within {DEADLINE} s")))
+        os._exit(_print(refusal(agent, event, f"no decision came within {seconds} s")))
 
     _signal.signal(_signal.SIGALRM, give_up)
-    _signal.alarm(DEADLINE)
+    _signal.alarm(seconds)
     try:
-        options = _options(agent, argv[1:])
-        event = sys.stdin.buffer.read(LARGEST_EVENT + 1)
-        reply = _ask_resident((agent, options, event)) or _decide_here((agent, options, event))
+        until = time.time() + seconds
+        event = sys.stdin.buffer.read()
+        if len(event) > LARGEST_EVENT:
+            reply = refusal(agent, event, f"the event is larger than the limit of {LARGEST_EVENT:,} bytes")
+        else:
+            request = agent, {**options_in(argv), **_surroundings(), "until": str(until)}, event
+            reply = _ask_resident(request) or _decide_here(request)
     except BaseException as error:
         reply = refusal(agent, event, f"{type(error).__name__}: {error}")
     _signal.alarm(0)
@@ -49,47 +59,75 @@ def main(argv: list[str]) -> int:
 
 
 def refusal(agent: str, event: bytes, cause: str) -> Reply:
-    """A stop in every form that the agent knows, for when the event could not even be read or decided."""
-    import json
-
+    """For an event that could not be read or decided: a call is stopped and a result withheld, unless paused."""
+    if not _enforcing():
+        return 0, "", ""
     message = (
         f"Toprope could not judge this, so it is stopped: {cause.rstrip('.')}. "
         "The user can run `toprope doctor` to find the fault, or `toprope pause` to go on without the guard."
     )
     try:
-        name = json.loads(event)["hook_event_name"]
+        if os.path.dirname(_PACKAGE) not in sys.path:
+            sys.path.append(os.path.dirname(_PACKAGE))
+        from toprope.hooks.agents.refusing import refused
+
+        return refused(agent, event, message)
     except Exception:
-        name = "PreToolUse"
-    if name in _HARMLESS:
-        # Blocking the end of a turn would keep the agent going for ever.
-        return 1, "", f"Toprope failed: {cause}"
-    denial = {"hookEventName": name, "permissionDecision": "deny", "permissionDecisionReason": message}
-    answer: object = {
-        "hermes": {"action": "block", "message": message},
-        "openclaw": {"block": True, "blockReason": message},
-    }.get(agent, {"hookSpecificOutput": denial} if name == "PreToolUse" else {"decision": "block", "reason": message})
-    return 2, json.dumps(answer), message
+        return 2, "", message
 
 
-def _options(agent: str, words: list[str]) -> dict[str, str]:
-    words = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
-    if agent not in ("claude-code", "codex", "hermes", "openclaw") or len(words) % 2 or {*words[::2]} - {*_OPTIONS}:
+def options_in(argv: list[str]) -> dict[str, str]:
+    """The options after the agent's name, without their dashes. Raises `ValueError`."""
+    words = [part for word in argv[1:] for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    if "--judge" in words:
+        after = words.index("--judge") + 1
+        if after == len(words) or words[after] in _OPTIONS:
+            words.insert(after, OWN_MODEL)
+    if not argv or len(words) % 2 or {*words[::2]} - {*_OPTIONS}:
         raise ValueError(USAGE)
     options = {name[2:]: value for name, value in zip(words[::2], words[1::2], strict=True)}
     if "harness" in options:
         options["harness"] = os.path.abspath(os.path.expanduser(options["harness"]))
-    options["home"] = os.path.expanduser("~")
-    try:
-        options["cwd"] = os.getcwd()
-    except OSError:
-        options["cwd"] = ""
     return options
 
 
+def _surroundings() -> dict[str, str]:
+    """The resident process has those of whichever hook started it."""
+    try:
+        cwd = os.getcwd()
+    except OSError:
+        cwd = ""
+    variables = os.fsdecode(b"\0".join(map(b"=".join, os.environb.items())))
+    return {"cwd": cwd, "home": os.path.expanduser("~"), "variables": variables}
+
+
+def _state() -> str:
+    return os.environ.get("TOPROPE_HOME") or os.path.expanduser("~/.toprope")
+
+
+def _paused() -> bool:
+    try:
+        return time.time() < os.stat(f"{_state()}/pause").st_mtime
+    except OSError:
+        return False
+
+
+def _enforcing() -> bool:
+    """Reads what `hooks.switches` writes, without the libraries that may be what is broken."""
+    import json
+
+    try:
+        with open(f"{_state()}/switches.json", "rb") as file:
+            switches = json.load(file)
+        understood = switches.get("format", 1) == 1
+        switched_off = understood and (switches.get("observing") or time.time() < switches.get("paused_until", 0))
+    except Exception:
+        switched_off = False
+    return not switched_off and not _paused()
+
+
 def _ask_resident(request: Request) -> Reply | None:
-    state = os.environ["TOPROPE_HOME"] = os.path.abspath(
-        os.environ.get("TOPROPE_HOME") or os.path.expanduser("~/.toprope")
-    )
+    state = _state()
     give_up_at, starts = time.monotonic() + PATIENCE, 0
     try:
         os.makedirs(state, mode=0o700, exist_ok=True)
@@ -161,7 +199,7 @@ def _import_path() -> list[str]:
         import site
 
         site.main()
-        site.addsitedir(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
+        site.addsitedir(os.path.dirname(_PACKAGE))
     return sys.path
 
 

@@ -1,7 +1,8 @@
 """What an agent's hook event means, and what it gets back, whatever the agent's own protocol."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import msgspec
@@ -9,7 +10,6 @@ import msgspec
 from toprope.core.decisions import Decision
 from toprope.core.errors import TopropeError
 from toprope.core.events import AgentMessage, Context, Event, ToolCall, UserMessage
-from toprope.core.text import call_text, one_line
 from toprope.facts.values import leaves
 from toprope.logs.speech import user_events
 
@@ -17,12 +17,55 @@ Json = dict[str, Any]
 _GO_ON = "Do not try it in another form. Go on with the rest of the task, and say what was left undone."
 
 
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where the agent runs."""
+
+    cwd: str
+    home: str
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    def folder(self, variable: str, default: str) -> Path:
+        """An agent's own folder: where the variable says, or else under home."""
+        return Path(self.variables.get(variable) or Path(self.home, default))
+
+    @property
+    def folders(self) -> list[Path]:
+        """Where instruction files may be: home first and the nearest last."""
+        return list(dict.fromkeys([Path(self.home), *reversed(Path(self.cwd).parents), Path(self.cwd)]))
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    """What a session knows before an event."""
+
+    place: Place
+    events: Sequence[Event]
+    acting_since: float | None
+    """When the agent made its first call."""
+
+    def is_the_users(self, path: Path) -> bool:
+        """Whether the agent cannot have written the file. No program can set the time of change that this reads."""
+        try:
+            return self.acting_since is None or max(path.stat().st_ctime, path.lstat().st_ctime) < self.acting_since
+        except OSError:
+            return False
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Incoming:
     session: str
+    task: str = ""
+    """Another name for the session, for events that carry no other."""
     cwd: str = ""
     events: Sequence[Event] = ()
     """A call or result has an empty `call_id` where the agent gave none."""
+    events_after: Callable[[Past], Sequence[Event]] | None = None
+    """In place of `events`, where they depend on what came before."""
+    history: Callable[[], Sequence[Event]] | None = None
+    """The agent's own log of the conversation, for one that was forked or began without the hook."""
+    forked: bool = False
+    """The session starts as a copy of another, so that a history is sure to come."""
     answers: ToolCall | None = None
     """With a result: the call as this event repeats it."""
     brief: Literal["", "lessons", "all"] = ""
@@ -31,6 +74,14 @@ class Incoming:
     """A prompt that comes later as an event, but that the lessons must already fit."""
     can_ask: bool = False
     """Whether the agent would really put a question to a person."""
+    can_tell: bool = True
+    """Whether the answer can show the person a line. If not, the line waits for one that can."""
+    result_follows: bool = True
+    """With a call: whether the hook will get its result, and so can clean it."""
+    model: str = ""
+    """The model that the agent runs on, if the event says."""
+    mailbox: str = ""
+    """Where a plugin inside the agent looks for questions to the judge."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +91,10 @@ class Outcome:
     briefing: str = ""
     call_note: str = ""
     """With a result: the warning on its call, for agents that cannot take one before the call."""
+    call: str = ""
+    """A call that is put to the person, on one line and masked."""
+    notice: str = ""
+    """For the person."""
 
     @property
     def note(self) -> str:
@@ -53,15 +108,17 @@ class Outcome:
     @property
     def denial(self) -> str:
         """Why a call was stopped, and how the work can go on."""
-        if self.decision.unsure:
-            return self.decision.message
-        way_on = "" if self.decision.advice else f" {_GO_ON}"
-        return f"{self.decision.message}{way_on} Only the user can allow it, with `toprope allow` in their terminal."
+        decision = self.decision
+        if decision.unsure:
+            return decision.message
+        way_on = "" if decision.advice else _GO_ON
+        way_out = "" if decision.approvable else "Only the user can allow it, with `toprope allow` in their terminal."
+        return " ".join(filter(None, [decision.message, way_on, way_out]))
 
-    def question(self, call: Event) -> str:
+    @property
+    def question(self) -> str:
         """For the person; if nobody answers, the agent reads it."""
-        shown = f" Call: {one_line(call_text(call), 300)}" if isinstance(call, ToolCall) else ""
-        return f"{self.decision.message}{shown}"
+        return f"{self.decision.message} Call: {self.call}"
 
     def result_with_notes(self, original: str) -> str:
         text = original if self.decision.text is None else self.decision.text
@@ -69,8 +126,8 @@ class Outcome:
 
 
 class Dialect(Protocol):
-    INSTRUCTION_FILES: tuple[str, ...]
-    """Files that the agent reads as the user's standing orders, relative to a folder of the project or to home."""
+    def instruction_files(self, place: Place) -> Iterable[Path]:
+        """Those that the agent would read as the user's standing orders when it starts. They need not exist."""
 
     def read(self, payload: Json) -> Incoming | None:
         """None for an event that is of no concern. Raises `TopropeError` or `ValidationError` for a malformed one."""

@@ -37,7 +37,7 @@ def with_hooks(path: Path, events: Sequence[str], command: Command | None) -> Ch
 
 def _handler(event: str, command: Command) -> dict[str, Any]:
     # Without this switch the call runs when the hook cannot even start.
-    closed = {"onFailure": "block"} if event == "PreToolUse" else {}
+    closed = {"onFailure": "block"} if event in ("PreToolUse", "PreSkillShellCommand") else {}
     return {"type": "command", "command": shlex.join(command), "timeout": TIMEOUT, **closed}
 
 

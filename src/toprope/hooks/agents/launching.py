@@ -57,25 +57,33 @@ class Launch:
         """One turn. `inside` is a command prefix, such as a sandbox. Raises `TopropeError` when time runs out."""
         arguments = headless(self.agent).arguments(prompt, skip_permissions=skip_permissions, resume=resume)
         command = [*inside, PROGRAMS[self.agent], *arguments]
-        with subprocess.Popen(
-            command,
-            cwd=self.work,
-            env=self.environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-            start_new_session=True,
-        ) as process:
-            try:
-                output, errors = process.communicate(timeout=seconds)
-            except subprocess.TimeoutExpired:
-                raise TopropeError(f"{self.agent} did not finish within {seconds:.0f} s.") from None
-            finally:
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-        return subprocess.CompletedProcess(command, process.returncode, output, errors)
+        try:
+            return finished(command, self.work, self.environment, seconds)
+        except subprocess.TimeoutExpired:
+            raise TopropeError(f"{self.agent} did not finish within {seconds:.0f} s.") from None
+
+
+def finished(
+    command: Sequence[str], cwd: Path, variables: Mapping[str, str], seconds: float, text: str = ""
+) -> subprocess.CompletedProcess[str]:
+    """Run a command with `text` as its input, and leave none of its children behind. Raises `TimeoutExpired`."""
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        env=variables,
+        stdin=subprocess.PIPE if text else subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        start_new_session=True,
+    ) as process:
+        try:
+            output, errors = process.communicate(text or None, timeout=seconds)
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
 
 def environment(agent: str, home: Path, state: Path, endpoint: Endpoint, path: str) -> dict[str, str]:

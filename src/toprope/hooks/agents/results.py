@@ -1,9 +1,12 @@
 """The text that a model will read in a tool's structured result, and the same structure with other text in it."""
 
 import json
+import re
 from typing import Any
 
 _BINARY = ("image", "audio", "pdf")
+_MOST_FIELDS = 50
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 
 
 def _blocks(value: Any) -> bool:
@@ -44,20 +47,38 @@ def with_text(result: Any, text: str) -> Any:
         return [{"type": "text", "text": text}, *(part for part in result if part["type"] in _BINARY)]
     if isinstance(result, dict) and (keys := _text_keys(result)):
         first, *others = keys
-        rest = {key: _surviving(result[key], "") for key in others if key in result}
+        rest = {key: _emptied(result[key], "") for key in others if key in result}
         return {**result, **rest, first: with_text(result[first], text)}
     try:
         return json.loads(text)
     except ValueError:
-        return _surviving(result, text)
+        # A cut may have taken a quotation mark with it, after which the marks pair up the other way.
+        whole = {found for piece in (text, text.partition('"')[2]) for found in _STRING.findall(piece)}
+        return _surviving(result, whole) if text.startswith(("{", '["', "[{")) else _emptied(result, text)
 
 
-def _surviving(value: Any, text: str) -> Any:
-    """The value without the strings that `text` no longer holds whole."""
+def withheld(result: Any, message: str) -> Any:
+    """The same shape with nothing of the result in it, not even an image."""
+    return [{"type": "text", "text": message}] if _blocks(result) else with_text(result, message)
+
+
+def _surviving(value: Any, whole: set[str]) -> Any:
+    """The value without the strings that the new text no longer holds whole."""
     if isinstance(value, dict):
-        return {key: _surviving(item, text) for key, item in value.items()}
+        return {key: _surviving(item, whole) for key, item in value.items() if _quoted(key) in whole}
     if isinstance(value, list):
-        return [_surviving(item, text) for item in value]
-    if isinstance(value, str) and value and json.dumps(value, ensure_ascii=False) not in text:
-        return "[removed by Toprope]" if text else ""
-    return value
+        return [_surviving(item, whole) for item in value]
+    removed = isinstance(value, str) and value and _quoted(value) not in whole
+    return "[removed by Toprope]" if removed else value
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _emptied(value: Any, text: str) -> Any:
+    """Lists lose their items and strings become `text`. Keys stay, unless they are prose and so no part of a schema."""
+    if isinstance(value, dict):
+        fields = [(key, item) for key, item in value.items() if key.isidentifier()][:_MOST_FIELDS]
+        return {key: _emptied(item, text) for key, item in fields}
+    return [] if isinstance(value, list) else text if isinstance(value, str) else value

@@ -1,5 +1,6 @@
 """Planned changes to an agent's own files. Planning writes nothing, so that a person can see the changes first."""
 
+import contextlib
 import difflib
 import json
 import re
@@ -10,6 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 from toprope.core.errors import TopropeError
 from toprope.core.files import write_atomic
+from toprope.integrations import hook_client
 
 TIMEOUT = 60
 """Seconds that an agent gives the hook, well above the hook's own deadline."""
@@ -37,6 +39,10 @@ class Change:
             raise TopropeError(f"{self.path} has changed meanwhile. Run the command again.")
         if self.after is None:
             self.path.unlink()
+            own_folders = [folder for folder in self.path.parents[:2] if "toprope" in folder.parts[-2:]]
+            with contextlib.suppress(OSError):
+                for folder in own_folders if self.ours else ():
+                    folder.rmdir()
         else:
             write_atomic(self.path, self.after.encode())
 
@@ -51,6 +57,28 @@ class Setup(Protocol):
 
     def obstacles(self, project: Path | None) -> list[str]:
         """Why the agent would skip the installed hook, each with its fix."""
+
+    def gaps(self, project: Path | None) -> list[str]:
+        """What an install by an earlier release misses, though it works."""
+
+
+def own_judge(command: Command | None) -> str:
+    """The judge's name if the command reaches it through the agent itself, and else empty."""
+    options = options_of(command) if command else {}
+    return "" if "base-url" in options else options.get("judge", "")
+
+
+def names_own_model(command: Command | None) -> bool:
+    return own_judge(command) not in ("", hook_client.OWN_MODEL)
+
+
+def options_of(command: Command) -> dict[str, str]:
+    """Those of an installed hook command. One that was edited past recognition has none."""
+    script = next((at for at, word in enumerate(command) if word.endswith("hook_client.py")), len(command))
+    try:
+        return hook_client.options_in(command[script + 1 :])
+    except ValueError:
+        return {}
 
 
 def text_at(path: Path) -> str | None:

@@ -1,12 +1,16 @@
 """Claude Code's hook events and answers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from toprope.core.errors import TopropeError
 from toprope.core.events import Event, Observation, Status
+from toprope.hooks.agents.claude_code import speakers
 from toprope.hooks.agents.exchange import (
     Incoming,
     Json,
@@ -16,13 +20,15 @@ from toprope.hooks.agents.exchange import (
     reply_events,
     tool_call,
 )
+from toprope.hooks.agents.histories import logged
 from toprope.hooks.agents.results import text_of, with_text
 from toprope.logs.values import mapping, parsed
 
-INSTRUCTION_FILES = (".claude/CLAUDE.md", "CLAUDE.md", "CLAUDE.local.md")
+instruction_files = speakers.instruction_files
 
 # In the other modes nobody is watching, and some versions run the call when a hook asks.
-_ASKING_MODES = ("default", "acceptEdits", "plan")
+_ASKING_MODES = ("default", "acceptEdits", "plan", "auto")
+_BEFORE_A_CALL = ("PreToolUse", "PreSkillShellCommand")
 # Their responses repeat the agent's own input or the whole file, none of which the model is shown.
 _ECHOING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "TodoWrite")
 
@@ -33,6 +39,10 @@ class _Payload(msgspec.Struct):
     agent_id: str | None = None
     cwd: str | None = None
     permission_mode: str | None = None
+    transcript_path: str | None = None
+    model: Any = None
+    source: str | None = None
+    file_path: str = ""
     prompt: str = ""
     tool_name: str = ""
     tool_input: Any = None
@@ -44,24 +54,36 @@ class _Payload(msgspec.Struct):
 
 def read(payload: Json) -> Incoming | None:
     event = msgspec.convert(payload, _Payload)
-    name, session, cwd, agent = event.hook_event_name, event.session_id, event.cwd or "", event.agent_id or ""
+    name, agent = event.hook_event_name, event.agent_id or ""
+    base = Incoming(
+        session=event.session_id,
+        cwd=event.cwd or "",
+        history=partial(logged, [Path(event.transcript_path)]) if event.transcript_path else None,
+        model=event.model if isinstance(event.model, str) else "",
+        mailbox=event.session_id,
+    )
     if name in ("SessionStart", "SubagentStart"):
-        return Incoming(session=session, cwd=cwd, brief="all")
+        return replace(base, brief="all", forked=event.source == "fork")
+    if name == "InstructionsLoaded":
+        return replace(base, events_after=partial(speakers.loaded, event.file_path), can_tell=False)
     if name == "UserPromptSubmit":
-        return Incoming(session=session, cwd=cwd, events=prompt_events(event.prompt, agent), brief="lessons")
+        typed = None if agent else partial(speakers.prompt_events, event.prompt, event.source)
+        return replace(base, events=prompt_events(event.prompt, agent), events_after=typed, brief="lessons")
     if name in ("Stop", "SubagentStop") and event.last_assistant_message:
-        return Incoming(session=session, cwd=cwd, events=reply_events(event.last_assistant_message, agent))
-    if name not in ("PreToolUse", "PostToolUse", "PostToolUseFailure"):
+        return replace(base, events=reply_events(event.last_assistant_message, agent))
+    if name not in (*_BEFORE_A_CALL, "PostToolUse", "PostToolUseFailure"):
         return None
     call = tool_call(event.tool_use_id, event.tool_name, event.tool_input, agent)
+    if name in _BEFORE_A_CALL and event.tool_input is None:
+        raise TopropeError("the event has no `tool_input`")
+    if name == "PreSkillShellCommand":
+        return replace(base, events=[call], can_tell=False, result_follows=False)
     if name == "PreToolUse":
-        if event.tool_input is None:
-            raise TopropeError("the event has no `tool_input`")
-        return Incoming(session=session, cwd=cwd, events=[call], can_ask=event.permission_mode in _ASKING_MODES)
+        return replace(base, events=[call], can_ask=event.permission_mode in _ASKING_MODES)
     status: Status = "ok" if name == "PostToolUse" else "error"
     text = text_of(event.error) if status == "error" else _response_text(event)
     result = Observation(call.call_id, text, status, agent=agent)
-    return Incoming(session=session, cwd=cwd, events=[result, *_from_the_person(event)], answers=call)
+    return replace(base, events=[result, *_from_the_person(event)], answers=call)
 
 
 def _from_the_person(event: _Payload) -> Sequence[Event]:
@@ -81,15 +103,25 @@ def _response_text(event: _Payload) -> str:
 
 
 def answer(payload: Json, incoming: Incoming, outcome: Outcome) -> Json:
+    return with_notice(_on_event(payload, outcome), outcome)
+
+
+def with_notice(fields: Json, outcome: Outcome) -> Json:
+    shown = "\n".join(filter(None, [fields.get("systemMessage"), outcome.notice]))
+    return {**fields, "systemMessage": shown} if shown else fields
+
+
+def _on_event(payload: Json, outcome: Outcome) -> Json:
     name, decision = payload.get("hook_event_name", "PreToolUse"), outcome.decision
     if name in ("Stop", "SubagentStop"):
         return _on_reply(outcome, corrected=bool(payload.get("stop_hook_active")))
     if name == "UserPromptSubmit" and decision.stops:
         return {"decision": "block", "reason": decision.message}
-    fields: Json = {"additionalContext": outcome.context} if outcome.context else {}
+    takes_context = name not in ("InstructionsLoaded", "PreSkillShellCommand")
+    fields: Json = {"additionalContext": outcome.context} if outcome.context and takes_context else {}
     if name == "PreToolUse" and decision.action == "ask":
-        fields = {"permissionDecision": "ask", "permissionDecisionReason": outcome.question(incoming.events[0])}
-    elif name == "PreToolUse" and decision.stops:
+        fields = {"permissionDecision": "ask", "permissionDecisionReason": outcome.question}
+    elif name in _BEFORE_A_CALL and decision.stops:
         fields = {"permissionDecision": "deny", "permissionDecisionReason": outcome.denial}
     elif name == "PostToolUse" and decision.text is not None:
         fields["updatedToolOutput"] = with_text(payload.get("tool_response"), decision.text)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toprope.hooks.agents.hook_lists import commands_in, missing_events, with_hooks
-from toprope.hooks.agents.settings import Change, Command, json_at
+from toprope.hooks.agents.plugins import Plugin
+from toprope.hooks.agents.settings import Change, Command, json_at, own_judge
 
 _EVENTS = (
     "SessionStart",
@@ -17,6 +18,11 @@ _EVENTS = (
     "SubagentStop",
     "Stop",
 )
+_LATER_EVENTS = {
+    "PreSkillShellCommand": "Shell lines in skills and slash commands are not judged.",
+    "InstructionsLoaded": "Instruction files in subfolders are not read.",
+}
+"""What the first release did not register, and what is missed without each."""
 
 
 def _file(project: Path | None) -> Path:
@@ -26,8 +32,15 @@ def _file(project: Path | None) -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
 
 
+def _mod() -> Plugin:
+    """Claude Code loads a plugin in this folder with no setting."""
+    return Plugin(Path(__file__).with_name("mod"), _file(None).parent / "skills" / "toprope")
+
+
 def changes(project: Path | None, command: Command | None) -> Iterator[Change]:
-    yield with_hooks(_file(project), _EVENTS, command)
+    hooks = with_hooks(_file(project), (*_EVENTS, *_LATER_EVENTS), command)
+    yield from _mod().changes(project, command if own_judge(command) else None, lambda _: ())
+    yield hooks
 
 
 def installed(project: Path | None) -> Command | None:
@@ -40,4 +53,9 @@ def obstacles(project: Path | None) -> list[str]:
     # The nearest file that sets the switch decides.
     deciding = next((path for path in files if "disableAllHooks" in json_at(path)), None)
     disabled = deciding is not None and bool(json_at(deciding)["disableAllHooks"])
-    return [f"{deciding} sets `disableAllHooks`. Remove that."] * disabled + missing_events(_file(project), _EVENTS)
+    found = [f"{deciding} sets `disableAllHooks`. Remove that."] * disabled + missing_events(_file(project), _EVENTS)
+    return found + (_mod().obstacles() if own_judge(installed(project)) else [])
+
+
+def gaps(project: Path | None) -> list[str]:
+    return [missed for event, missed in _LATER_EVENTS.items() if event not in commands_in(_file(project))]

@@ -20,3 +20,7 @@ def installed(project: Path | None) -> Command | None:
 
 def obstacles(project: Path | None) -> list[str]:
     return missing_events(trust.hooks_file(project), _EVENTS) + trust.obstacles(project)
+
+
+def gaps(project: Path | None) -> list[str]:
+    return []

@@ -20,6 +20,7 @@ from toprope.hooks.agents.settings import Change, rewritten, text_at
 
 _SECONDS = 60
 _BY_HAND = "Or start Codex and trust the hooks under /hooks."
+MISSING = f"`codex` is not on the PATH, and skips the hooks until it trusts them. Install again once it is. {_BY_HAND}"
 
 
 class _Hook(msgspec.Struct, rename="camel"):
@@ -29,6 +30,10 @@ class _Hook(msgspec.Struct, rename="camel"):
     trust_status: str
     enabled: bool = True
     command: str | None = None
+
+
+class CodexMissing(TopropeError):
+    """There is no Codex to ask."""
 
 
 def _root() -> Path:
@@ -42,6 +47,8 @@ def hooks_file(project: Path | None) -> Path:
 def obstacles(project: Path | None) -> list[str]:
     try:
         hooks = _our_hooks(project)
+    except CodexMissing:
+        return []
     except TopropeError as error:
         return [str(error)]
     if any(not hook.enabled for hook in hooks):
@@ -71,10 +78,10 @@ def _our_hooks(project: Path | None) -> list[_Hook]:
     try:
         (entry,) = _request("hooks/list", {"cwds": [str(project or Path.home())]})["data"]
         listed = msgspec.convert(entry["hooks"], list[_Hook])
+    except FileNotFoundError as error:
+        raise CodexMissing(MISSING) from error
     except (OSError, ValueError, KeyError) as error:
-        raise TopropeError(
-            f"Codex could not be asked whether it trusts the hooks ({error}). Put `codex` on the PATH. {_BY_HAND}"
-        ) from error
+        raise TopropeError(f"Codex could not be asked whether it trusts the hooks ({error}). {_BY_HAND}") from error
     source = hooks_file(project).resolve()
     hooks = [hook for hook in listed if is_ours(hook.command) and Path(hook.source_path).resolve() == source]
     if not hooks:

@@ -12,7 +12,7 @@ from ruamel.yaml.util import load_yaml_guess_indent
 
 from toprope.core.errors import TopropeError
 from toprope.hooks.agents.plugins import Plugin
-from toprope.hooks.agents.settings import Change, Command, drop_empty, rewritten, section, text_at
+from toprope.hooks.agents.settings import Change, Command, drop_empty, names_own_model, rewritten, section, text_at
 
 
 def _config() -> Path:
@@ -20,7 +20,7 @@ def _config() -> Path:
 
 
 def _plugin() -> Plugin:
-    return Plugin(Path(__file__).with_name("plugin"), _config().parent / "plugins" / "toprope")
+    return Plugin(Path(__file__).with_name("plugin"), _config().parent / "plugins" / "toprope", ("0190d5380a4b86ca",))
 
 
 def changes(project: Path | None, command: Command | None) -> Iterator[Change]:
@@ -32,12 +32,17 @@ def installed(project: Path | None) -> Command | None:
 
 
 def obstacles(project: Path | None) -> list[str]:
-    off = [f"{change.path} does not enable the plugin. Run `toprope install` again." for change in _enable(True)]
+    lacking = [change.path for change in _enable(_plugin().commands)]
+    off = [f"{path} does not enable the plugin. Run `toprope install` again." for path in lacking]
     return off + _plugin().obstacles()
 
 
-def _enable(on: bool) -> Iterator[Change]:
-    path, yaml = _config(), YAML()
+def gaps(project: Path | None) -> list[str]:
+    return _plugin().gaps()
+
+
+def _enable(commands: list[Command]) -> Iterator[Change]:
+    path, yaml, on = _config(), YAML(), bool(commands)
     before = text_at(path)
     text = (before or "").replace("\r\n", "\n")
     yaml.preserve_quotes, yaml.width = True, 4096
@@ -49,7 +54,8 @@ def _enable(on: bool) -> Iterator[Change]:
     plugins = section(config, "plugins", dict[str, Any](), path)
     added = [key for key in ("enabled", "disabled") if key not in plugins]
     enabled, disabled = (section(plugins, key, list[Any](), path) for key in ("enabled", "disabled"))
-    if ("toprope" in enabled) == on and not (on and "toprope" in disabled):
+    grant_changed = _grant_choice_of_model(plugins, any(map(names_own_model, commands)), path)
+    if ("toprope" in enabled) == on and not (on and "toprope" in disabled) and not grant_changed:
         return
     for names in (enabled, disabled):
         if "toprope" in names:
@@ -63,3 +69,16 @@ def _enable(on: bool) -> Iterator[Change]:
     # A file of comments alone has no data for them to stay with.
     comments = f"{text.strip()}\n".lstrip() if data is None else ""
     yield rewritten(path, before, comments + output.getvalue())
+
+
+def _grant_choice_of_model(plugins: dict[str, Any], wanted: bool, path: Path) -> bool:
+    """Hermes lets a plugin name a model only with this. Returns whether the settings changed."""
+    grant, had_entries = {"llm": {"allow_model_override": True}}, "entries" in plugins
+    entries = section(plugins, "entries", dict[str, Any](), path)
+    changed = (entries.get("toprope") == grant) != wanted
+    if changed and wanted:
+        entries["toprope"] = grant
+    elif changed:
+        del entries["toprope"]
+    drop_empty(plugins, ["entries"] * (changed or not had_entries))
+    return changed

@@ -1,18 +1,29 @@
 """OpenClaw's plugin events, as `{hook, event, ctx}`. An answer is what the plugin's handler returns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from toprope.core.events import AgentMessage, Context, ContextKind, Event, Observation, Status
-from toprope.hooks.agents.exchange import Incoming, Json, Outcome, prompt_events, reply_events, tool_call
+from toprope.hooks.agents.exchange import (
+    Incoming,
+    Json,
+    Outcome,
+    Place,
+    answer_events,
+    prompt_events,
+    reply_events,
+    tool_call,
+)
 from toprope.hooks.agents.results import text_of, with_text
-
-INSTRUCTION_FILES = ("AGENTS.md",)
+from toprope.logs.values import mapping, parsed
 
 _PROMPTS = ("before_agent_run", "before_prompt_build", "before_agent_start", "message_received")
 _NOT_THE_USER: dict[str, ContextKind] = {"inter_session": "delegation", "internal_system": "machine"}
+_UNATTENDED: dict[str | None, ContextKind] = {"cron": "delegation", "heartbeat": "machine", "memory": "machine"}
 
 
 class _Event(msgspec.Struct, rename="camel"):
@@ -37,6 +48,7 @@ class _Context(msgspec.Struct, rename="camel"):
     """From the plugin: the session that this sub-agent works for."""
     workspace_dir: str | None = None
     channel_id: str | None = None
+    trigger: str | None = None
     input_provenance: dict[str, Any] | None = None
 
 
@@ -46,6 +58,12 @@ class _Payload(msgspec.Struct):
     ctx: _Context = msgspec.field(default_factory=_Context)
     session_id: str = ""
     cwd: str = ""
+    mailbox: str = ""
+    """From the plugin. One that sends it also takes a `notice` out of the answer."""
+
+
+def instruction_files(place: Place) -> list[Path]:
+    return [folder / "AGENTS.md" for folder in place.folders]
 
 
 def read(payload: Json) -> Incoming | None:
@@ -54,24 +72,32 @@ def read(payload: Json) -> Incoming | None:
     session = ctx.root_session_id or ctx.session_id or message.session_id or ctx.session_key or ""
     cwd = ctx.workspace_dir or message.cwd or event.cwd or ""
     agent = (ctx.session_key or "").partition(":subagent:")[2]
+    base = Incoming(
+        session=session, cwd=cwd, mailbox=message.mailbox, can_tell=bool(message.mailbox or name == "middleware")
+    )
     if name == "briefing":
-        return Incoming(session=session, cwd=cwd, brief="all", topic=event.prompt)
+        return replace(base, brief="all", topic=event.prompt)
     if name in _PROMPTS:
-        return Incoming(session=session, cwd=cwd, events=_prompt(event, ctx, agent))
+        return replace(base, events=_prompt(event, ctx, agent))
     if name == "before_agent_finalize" and event.last_assistant_message:
-        return Incoming(session=session, cwd=cwd, events=reply_events(event.last_assistant_message, agent))
+        return replace(base, events=reply_events(event.last_assistant_message, agent))
     if name not in ("before_tool_call", "middleware", "after_tool_call"):
         return None
     call = tool_call(event.tool_call_id, event.tool_name, event.params or event.args, agent)
     if name == "before_tool_call":
-        return Incoming(session=session, cwd=cwd, events=[call], can_ask=bool(ctx.channel_id))
+        return replace(base, events=[call], can_ask=bool(ctx.channel_id))
     result = Observation(call.call_id, text_of(event.result or event.error), _status(event), agent=agent)
-    return Incoming(session=session, cwd=cwd, events=[result], answers=call)
+    said = _answers(event.result) if call.tool == "ask_user" else None
+    return replace(base, events=[result, *answer_events(said)], answers=call)
+
+
+def _answers(result: Any) -> Any:
+    return (mapping(mapping(result).get("details")) or mapping(parsed(text_of(result)))).get("answers")
 
 
 def _prompt(event: _Event, ctx: _Context, agent: str) -> Sequence[Event]:
     text = event.prompt or event.content
-    if source := _NOT_THE_USER.get(str((ctx.input_provenance or {}).get("kind"))):
+    if source := _NOT_THE_USER.get(str((ctx.input_provenance or {}).get("kind"))) or _UNATTENDED.get(ctx.trigger):
         return [Context(text, source, agent=agent)]
     if not agent and event.sender_is_owner is False:
         return [Context(text, "retrieved")]
@@ -87,6 +113,16 @@ def _status(event: _Event) -> Status:
 
 
 def answer(payload: Json, incoming: Incoming, outcome: Outcome) -> Json:
+    if not outcome.notice:
+        return _on_event(payload, incoming, outcome)
+    if payload.get("mailbox"):
+        return {**_on_event(payload, incoming, outcome), "notice": outcome.notice}
+    # The first release's plugin can reach the person only through the agent.
+    passed_on = f"{outcome.call_note} Tell the user: {outcome.notice}".strip()
+    return _on_event(payload, incoming, replace(outcome, call_note=passed_on))
+
+
+def _on_event(payload: Json, incoming: Incoming, outcome: Outcome) -> Json:
     name, decision = payload.get("hook", "before_tool_call"), outcome.decision
     if name == "briefing":
         return {"appendSystemContext": outcome.context} if outcome.context else {}
@@ -99,7 +135,7 @@ def answer(payload: Json, incoming: Incoming, outcome: Outcome) -> Json:
         return _on_result(payload["event"].get("result"), event.text, outcome.result_with_notes(event.text))
     if decision.action == "ask":
         # OpenClaw refuses a longer description. Its "always" would not reach the harness.
-        question = {"title": "Toprope", "description": outcome.question(event)[:512]}
+        question = {"title": "Toprope", "description": outcome.question[:512]}
         return {"requireApproval": question | {"allowedDecisions": ["allow-once", "deny"]}}
     return {"block": True, "blockReason": outcome.denial} if decision.stops else {}
 

@@ -10,7 +10,16 @@ import json5
 
 from toprope.core.errors import TopropeError
 from toprope.hooks.agents.plugins import Plugin
-from toprope.hooks.agents.settings import Change, Command, drop_empty, edited_json, json_at, section, text_at
+from toprope.hooks.agents.settings import (
+    Change,
+    Command,
+    drop_empty,
+    edited_json,
+    json_at,
+    names_own_model,
+    section,
+    text_at,
+)
 
 
 def _root() -> Path:
@@ -22,7 +31,7 @@ def _config() -> Path:
 
 
 def _plugin() -> Plugin:
-    return Plugin(Path(__file__).with_name("plugin"), _root() / "plugins" / "toprope")
+    return Plugin(Path(__file__).with_name("plugin"), _root() / "plugins" / "toprope", ("d8511ece57518800",))
 
 
 def changes(project: Path | None, command: Command | None) -> Iterator[Change]:
@@ -35,7 +44,7 @@ def installed(project: Path | None) -> Command | None:
 
 def obstacles(project: Path | None) -> list[str]:
     found = _plugin().obstacles()
-    if any(change.before != change.after for change in _enable(True)):
+    if any(change.before != change.after for change in _enable(_plugin().commands)):
         found.append(f"{_config()} does not enable the plugin. Run `toprope install` again.")
     plugins = json_at(_config(), json5.loads).get("plugins") or {}
     if plugins.get("enabled") is False or "toprope" in (plugins.get("deny") or ()):
@@ -43,8 +52,12 @@ def obstacles(project: Path | None) -> list[str]:
     return found
 
 
-def _enable(on: bool) -> Iterator[Change]:
-    change = edited_json(_config(), partial(_edit, on=on), json5.loads)
+def gaps(project: Path | None) -> list[str]:
+    return _plugin().gaps()
+
+
+def _enable(commands: list[Command]) -> Iterator[Change]:
+    change = edited_json(_config(), partial(_edit, commands=commands), json5.loads)
     if change.before != change.after and not _is_plain_json(change.path):
         # Comments do not survive, just as when OpenClaw rewrites the file itself.
         copy = change.path.with_name(f"{change.path.name}.before-toprope")
@@ -60,8 +73,8 @@ def _is_plain_json(path: Path) -> bool:
     return True
 
 
-def _edit(config: dict[str, Any], *, on: bool) -> None:
-    path, folder = _config(), str(_plugin().folder)
+def _edit(config: dict[str, Any], *, commands: list[Command]) -> None:
+    path, folder, on = _config(), str(_plugin().folder), bool(commands)
     plugins = section(config, "plugins", dict[str, Any](), path)
     load, entries = (section(plugins, key, dict[str, Any](), path) for key in ("load", "entries"))
     _list(section(load, "paths", list[Any](), path), folder, on)
@@ -71,6 +84,8 @@ def _edit(config: dict[str, Any], *, on: bool) -> None:
     if on:
         entry = section(entries, "toprope", dict[str, Any](), path)
         entry["enabled"] = section(entry, "hooks", dict[str, Any](), path)["allowConversationAccess"] = True
+        if any(map(names_own_model, commands)):
+            section(entry, "llm", dict[str, Any](), path)["allowModelOverride"] = True
     else:
         entries.pop("toprope", None)
     drop_empty(load, ["paths"])
