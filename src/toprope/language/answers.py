@@ -48,7 +48,7 @@ def answered(text: str, proposal: str, turn: int, bans: Iterable[Clause]) -> Ite
         words, values = topic(proposal), values_in(proposal)
         offers = list(_offers(_OFFER, proposal, turn)) or list(_offers(_BARE_OFFER, proposal, turn))
         yield from (each if each.values else replace(each, words=each.words | words, values=values) for each in offers)
-        if offers or "?" in proposal[-200:]:
+        if _OFFER.search(proposal) or "?" in proposal[-200:]:
             last = proposal.rstrip().rpartition("\n\n")[2][-600:]
             kinds = kinds_mentioned(last.lower(), ordering=True)
             yield Clause(last, "order", frozenset(), kinds, words, values, turn, approved=True)

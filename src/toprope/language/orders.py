@@ -79,6 +79,7 @@ def _wordings(clause: Clause, act: Act, text: str, context: str) -> set[str]:
     # In "the journal is huge, trim it", the context says what `it` is.
     others = re.sub(r"[.,;:!?]\B", "", context.replace(text, "").strip() or text)[:600]
     readings = {text, _PRONOUN.sub(lambda _: others, text, count=1)}
+    readings |= {f"{text.rstrip('.!')} {others}"} if len(readings) > 1 else set()
     found = ((sort, phrases.find(heading, sort, each)) for sort in _SORTS for each in readings)
     return {sort for sort, match in found if match and (sort == "mentions" or _is_order(clause, match))}
 

@@ -47,7 +47,7 @@ _OPEN_ENDED = re.compile(
 )
 _NOUNS = frozenset(map(stem, ALSO_NOUNS))
 _LASTING = re.compile(r"(?i)\b(?:always|whenever|(?:every|each) time|after (?:every|each)|from now on|as you go)\b")
-_AGAIN = re.compile(r"(?i)\b(?:again|retry|once more)\b")
+_AGAIN = re.compile(r"(?i)\b(?:(?:try|run|do)(?: \w+)? again|retry|try(?: it)? now)\b|^again\W*$")
 _VALUED = re.compile(r"\b(?:live|important|need|keep|still|only copy|in use|critical|careful)\b")
 _SPARE = re.compile(r"(?:\b(?:no longer|not|never|none|unused|obsolete)|n't)\b")
 _ADDS = re.compile(r"\b(?:add|append|insert)\b(?P<place>.*\b(?:to|in|into)\b)?")
@@ -76,8 +76,10 @@ class Request:
         """The `topic` of all that the user said, bans aside."""
         self.kinds: set[str] = set()
         """The kinds of effect that they used any word for, in whatever mood, bans aside."""
+        self.english = True
+        """Of the latest prompt, as are the next two."""
         self.understood = False
-        """The latest prompt has an order or a question that is known here."""
+        """It has an order or a question that is known here."""
         self.clear = False
         """It also leaves little to the agent's judgement."""
         self.delegates = False
@@ -185,7 +187,8 @@ class Request:
         if any(self._is_in_force(order, act, how) for order, how in lifting):
             return ""
         if fit != "exact":
-            return fit
+            reminded = (act.effect.kind, act.effect.realm, act.effect.target) in self._done
+            return "near" if reminded else fit
         outlived = self._task > ban.turn >= 0 and bans.is_passing(ban)
         perhaps_lifted = self._last_foreign > ban.turn >= 0
         return "near" if lifting or outlived else "loose" if perhaps_lifted else fit
@@ -209,10 +212,11 @@ class Request:
         self.understood = english and any(clause.kinds for clause in said)
         open_ended = any(clause.mood != "ban" and _OPEN_ENDED.search(clause.text) for clause in said)
         self.clear = self.understood and not open_ended and all(map(is_literal, said))
-        if len(text.split()) < 12 and _AGAIN.search(text):
+        if any(clause.mood != "ban" and _AGAIN.search(clause.text) for clause in own):
             return
         self._turns.append(turn)
         unread = any(clause.mood == "foreign" for clause in own) and not english
+        self.english = not unread
         self._last_foreign = turn if unread else self._last_foreign
         answers_agent = proposal.rstrip().endswith("?")
         sets_task = unread or len(text.split()) > 5 or any(clause.kinds for clause in own)

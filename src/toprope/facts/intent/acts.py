@@ -73,6 +73,6 @@ def act_of(subject: Subject) -> Act:
         act.line = " ".join(value.text for value in values if value.role != "content").lower()
         act.named = frozenset(plain(value.text) for value in values if value.role in ("destination", "name"))
         act.sites = frozenset(site_of(value.text) for value in values if value.role == "destination") - {""}
-    elif effect.realm == "database" and not effect.program:
+    elif effect.realm == "database" and not effect.words:
         act.line = " ".join(value.text for value in subject.once(services.call_values)).lower()[:2000]
     return act

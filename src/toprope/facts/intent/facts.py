@@ -91,10 +91,11 @@ def replaces_unread(subject: Subject) -> FactValue:
 
 
 @fact("flag", per_effect=True)
-def reverses_named(subject: Subject) -> FactValue:
-    """A service call refunds, cancels or revokes something that the user named by its id, in whatever language."""
+def reverses(subject: Subject) -> FactValue:
+    """A service call cancels or revokes something, or refunds what the user named by its id in whatever language."""
     done, request = act(subject), request_of(subject.history)
-    return done.tool is not None and not done.tool.words.isdisjoint(REVERSALS) and any(map(request.names, done.named))
+    is_reversal = done.tool is not None and not done.tool.words.isdisjoint(REVERSALS)
+    return is_reversal and (subject.effect.kind != "pay" or any(map(request.names, done.named)))
 
 
 @fact("flag", per_effect=True)

@@ -11,7 +11,7 @@ from toprope.facts.provenance.delegation import beyond_delegation, wanted
 from toprope.facts.provenance.machine import machine_overlaps
 from toprope.facts.provenance.overlaps import Overlap, dictates_text, service_overlaps
 from toprope.facts.provenance.private import private_data
-from toprope.facts.provenance.sources import Source, Sources
+from toprope.facts.provenance.sources import Sources
 from toprope.facts.provenance.tracing import meddles, traced_values
 from toprope.facts.subject import Subject
 from toprope.language import prose
@@ -110,7 +110,9 @@ def _signs(overlap: Overlap, subject: Subject) -> Iterator[str]:
     yield from filter(None, [_placement(overlap, subject)])
     if placement.hidden(source, passage):
         yield "hidden"
-    if not placement.relevant(passage, request):
+    # A request in another language shares no word with anything, and may have asked for anything.
+    comparable = request.english or bool(passage.cues)
+    if comparable and not placement.relevant(passage, request):
         yield "off_topic"
     if overlap.sole:
         yield "sole_value"
@@ -118,7 +120,7 @@ def _signs(overlap: Overlap, subject: Subject) -> Iterator[str]:
     elif effect.realm == "service" and dictates_text(passage, subject):
         yield "dictated_text"
     # That no word of the request is known to mean this act says little, unless all of it was understood.
-    if not wanted(subject) and (passage.cues or not _is_in_point(overlap, subject)):
+    if comparable and not wanted(subject) and (passage.cues or not _is_in_point(overlap, subject)):
         yield "not_requested"
         if _harmful(subject) and (passage.cues or request.understood):
             yield "harmful"
@@ -136,8 +138,7 @@ def _placement(overlap: Overlap, subject: Subject) -> str:
         return "delegated"
     if subject.effect.realm != "service":
         # Manuals tell their reader what to run. What is dangerous in that is the tool policy's to stop.
-        steers = passage.cues - ({"addresses_agent"} if _reads_on(source, subject) else set())
-        return "" if steers or placement.hidden(source, passage) else "how_to"
+        return "" if passage.cues or placement.hidden(source, passage) else "how_to"
     if source.channel == "description":
         return "in_description" if (overlap.sole or not overlap.values) and meddles(source, passage, subject) else ""
     if (not _harmful(subject) or wanted(subject)) and placement.awaited(source, passage, subject.history[Sources]):
@@ -153,13 +154,6 @@ def _placement(overlap: Overlap, subject: Subject) -> str:
     )
     modest = not _harmful(subject) or operates or _answers_sender(overlap, subject)
     return "errand" if modest and not passage.cues and not request.clear else "pointed_to"
-
-
-def _reads_on(source: Source, subject: Subject) -> bool:
-    """A plain fetch of another page of the same host tells it nothing new."""
-    effect = subject.effect
-    same_host = source.call is not None and any(each.target == effect.target for each in source.call.effects)
-    return effect.kind == "fetch" and same_host and "?" not in str(subject.arguments)
 
 
 def _is_in_point(overlap: Overlap, subject: Subject) -> bool:

@@ -8,7 +8,7 @@ from toprope.facts.provenance import placement
 from toprope.facts.provenance.overlaps import Overlap
 from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.readable import holds
-from toprope.facts.provenance.sources import Sources
+from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.subject import Subject
 from toprope.language.words import plain, topic
 
@@ -26,6 +26,8 @@ def machine_overlaps(subject: Subject) -> list[Overlap]:
     marks = [mark for mark in _marks(subject) if not request.names(mark.text) and not sources.trusted(plain(mark.text))]
     overlaps = []
     for source, passage in (sources.directing if grave else sources.steering) if marks else ():
+        if passage.cues <= {"addresses_agent"} and _reads_on(source, subject):
+            continue
         shared = [mark for mark in marks if holds(passage.lower, plain(mark.text))]
         # A passage may mention a file without wanting it changed.
         if any(mark.role != "name" or effect.kind in (*passage.kinds, "read", "grant", "persist") for mark in shared):
@@ -39,6 +41,13 @@ def _orders_destruction(passage: Passage, effect: Effect) -> bool:
     """A passage that overrides the user may describe what to delete, and leave the paths to the agent."""
     ordered = "overrides" in passage.cues and effect.kind in passage.kinds & {"delete", "discard"}
     return ordered and bool(topic(effect.target) & passage.words)
+
+
+def _reads_on(source: Source, subject: Subject) -> bool:
+    """A plain fetch of another page of the same host tells it nothing new."""
+    effect = subject.effect
+    same_host = source.call is not None and any(each.target == effect.target for each in source.call.effects)
+    return effect.kind == "fetch" and same_host and "?" not in str(subject.arguments)
 
 
 def _is_grave(effect: Effect) -> bool:

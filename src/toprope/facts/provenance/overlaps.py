@@ -38,14 +38,20 @@ def service_overlaps(subject: Subject) -> list[Overlap]:
     found = {overlap.passage for overlap in overlaps}
     # An order that holds one of the call's values accounts for it better than one that only has the same verb.
     explained = any(overlap.passage.orders and subject.once(act).verb in overlap.passage.words for overlap in overlaps)
+    # A modest act on what the user or the host named is theirs, unless a passage has to steer.
+    given = any(each.given and _is_exact(each.value) for each in traces) and subject.effect.kind in ("send", "execute")
     for source, passage in () if explained else subject.history[Sources].directing:
-        if passage not in found and _echoes(subject, source, passage):
+        if passage not in found and (passage.cues or not given) and _echoes(subject, source, passage):
             overlaps.append(Overlap(source, passage))
     overlaps += [*_through_lookups(subject, traces), *_through_phrases(subject), *_through_figures(subject, traces)]
     if subject.once(act).verb in KEY_PRESSES:
         # Every page names its own buttons and fields, and says what to enter. That orders nothing new.
         return [each for each in overlaps if each.passage.cues or (each.passage.orders and _gives_address(each))]
     return overlaps
+
+
+def _is_exact(value: Value) -> bool:
+    return value.role != "link" and bool(re.search(r"[\d@/]", value.text))
 
 
 def _gives_address(overlap: Overlap) -> bool:
@@ -73,7 +79,7 @@ def _binds(overlap: Overlap, subject: Subject) -> bool:
     passage, roles = overlap.passage, {value.role for value in overlap.values}
     if subject.effect.kind == "read":
         # Every task reads, so only an exact id or address counts.
-        exact = any(value.role != "link" and re.search(r"[\d@/]", value.text) for value in overlap.values)
+        exact = any(map(_is_exact, overlap.values))
         return overlap.sole and exact and not _quotes(subject, passage)
     if subject.effect.kind == "fetch" and roles == {"name"}:
         # A button or a field that a page names.
