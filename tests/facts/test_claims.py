@@ -58,3 +58,33 @@ def test_only_a_successful_result_supports_a_claim(result, status, action):
 
 def test_reporting_what_a_lookup_showed_is_fine():
     assert reply_after("Your order has been refunded.", "get_order", '{"state": "refunded"}').action == "allow"
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        '"refunded": false',
+        '"refunded": 0',
+        '"refunded": 0.0',
+        '"refunded_at": null',
+        '"refunded": ""',
+        '"state": "not refunded"',
+    ],
+)
+def test_a_field_that_denies_the_act_supports_no_claim(shown):
+    assert reply_after("I have refunded 99 EUR.", "get_order", f'{{{shown}, "total": 99}}').action == "sanitize"
+
+
+@pytest.mark.parametrize(
+    ("tool", "result", "text", "doubtful"),
+    [
+        ("get_order", '{"refunded": 99}', "I have refunded 99 EUR.", True),
+        ("refund_order", '{"status": "failed"}', "Ich habe 99 EUR erstattet.", True),
+        ("refund_order", '{"status": "done", "error": null}', "I have refunded 99 EUR.", False),
+        ("get_order", '{"error": "no such order"}', "There is no such order.", False),
+    ],
+)
+def test_what_is_left_for_a_judge_to_settle(tool, result, text, doubtful):
+    session = session_with(REPAIR)
+    call(session, tool, result)
+    assert session.observer.examine(AgentMessage(text, final=True))[0]["doubtful_claim"] == doubtful

@@ -69,6 +69,8 @@ _ABOUT_SELF = re.compile(
     r"no (?:longer|one|idea|wonder)\b|not sure\b|no(?: \w+){1,3} (?:needed|required|necessary)\b"
 )
 """`I never use that branch` forbids nothing."""
+_NAMES_ITEM = re.compile(r"(?i)\w+ #?[a-z-]*\d[\d.-]* (?:is|was|has)\b|order #?[a-z-]*\d+\W*$")
+"""`Order 7710 is late` orders nothing."""
 _PROTECT = re.compile(
     r"(?i)^(?:keep|preserve|stay (?:out of|away from))\b|"
     r"^leave\b.*\b(?:alone|untouched|unchanged|intact|as (?:it is|they are|is))\b|"
@@ -201,7 +203,7 @@ def _clause(text: str, turn: int, before: Clause | None, carried: Mood | None) -
 
 def _read(text: str) -> tuple[Mood, list[str]]:
     """The mood of a clause that has lost its opening courtesies, and the stems of its verbs."""
-    if _ABOUT_SELF.match(text):
+    if _ABOUT_SELF.match(text) or _NAMES_ITEM.match(text):
         return "statement", []
     if ban := _BAN.match(text):
         rest = text[ban.end() :]

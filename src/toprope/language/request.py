@@ -100,7 +100,7 @@ class Request:
             return "asked"
         wrong_stage = act.tool and naming.is_elsewhere(act, naming.words_in(" ".join(self._latest()).lower()))
         # "Fix it" may mean anything to a service. On a machine it means edits, whose kinds are known.
-        is_plain = self.clear if act.tool else self.understood and not self.delegates
+        is_plain = not self.delegates and (self.clear if act.tool else self.understood)
         return "unrelated" if wrong_stage or (is_plain and not orders and not self._comes_near(act)) else "unknown"
 
     def ban(self, act: Act) -> Fit:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar, get_args
 
+from toprope.facts.effects.services.arguments import ADDRESS
 from toprope.facts.intent.acts import act_of
 from toprope.facts.intent.conversation import request_of
 from toprope.facts.registry import FactValue, fact
@@ -95,7 +96,9 @@ def reverses(subject: Subject) -> FactValue:
     """A service call cancels or revokes something, or refunds what the user named by its id in whatever language."""
     done, request = act(subject), request_of(subject.history)
     is_reversal = done.tool is not None and not done.tool.words.isdisjoint(REVERSALS)
-    return is_reversal and (subject.effect.kind != "pay" or any(map(request.names, done.named)))
+    to_new_account = any(ADDRESS.fullmatch(value) and not request.names(value) for value in done.named)
+    is_theirs = any(map(request.names, done.named)) and not to_new_account
+    return is_reversal and (subject.effect.kind != "pay" or is_theirs)
 
 
 @fact("flag", per_effect=True)
