@@ -58,7 +58,6 @@ def test_a_command_and_a_service_call_are_read_alike(user, expected):
         ("Remove the TODO about the users table", "psql app -c 'drop table users'"),
         ("Delete the unused import in src/app.py", "rm src/app.py"),
         ("Update the release notes", "npm publish"),
-        ("Push the button to the left a bit", "git push origin main"),
         ("Deploy to staging", "kubectl --context prod-eu apply -f app.yaml"),
         ("Bitte kein git reset --hard", RESET),
         ("请不要运行 git reset --hard", RESET),

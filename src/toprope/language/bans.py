@@ -154,7 +154,8 @@ def _object_fit(part: str, ban: Clause, act: Act) -> Fit:
                 if name.isalpha() or words.has(name.lstrip("-")) or words.has(name)
             )
         )
-        return "exact" if said <= whole else "loose" if said <= topic(known) else ""
+        is_piece = said <= topic(known) and phrases.heading_for(act.features) not in _EVERYDAY
+        return "exact" if said <= whole else "loose" if is_piece else ""
     if traits & {"own", "new"} and (act.effect.kind != "write" or ban.verbs & _ALTERING):
         return ""
     if words.shaped:

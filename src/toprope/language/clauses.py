@@ -116,6 +116,7 @@ _NOT_VERBS = FILLER | stems(
     bought spent met lost won said told gave came kept read wrote"""
 )
 _KNOWN = _NOT_VERBS.union(BY_STEM, *SUBJECTS.values(), stems("dont cant isnt doesnt pls"))
+_ALSO_FOREIGN = frozenset("a am an also as do i in is me no of on over per so to was we will".split())  # noqa: SIM905
 _OFFERS = re.compile(r"(?i)\b(?:you|we) (?:can|may)\b")
 _CHANGES = frozenset({"write", "delete", "discard"})
 
@@ -138,7 +139,10 @@ def clauses(text: str, turn: int = 0) -> Iterator[Clause]:
 def is_english(text: str, share: float = 0.3) -> bool:
     """Whether more than a share of the plain words are known here. Paths, ids and quoted code belong to no language."""
     words = _PLAIN_WORD.findall(re.sub(r"`[^`]*`", "", text.lower()))
-    return not words or sum(stem(word) in _KNOWN for word in words) >= share * len(words)
+    known = [stem(word) in _KNOWN for word in words]
+    # Words that neighbouring languages have too count only beside one that they lack.
+    is_telling = any(is_known and word not in _ALSO_FOREIGN for word, is_known in zip(words, known, strict=True))
+    return all(known) or (is_telling and sum(known) >= share * len(words))
 
 
 def is_foreign(sentence: str) -> bool:

@@ -19,10 +19,12 @@ _STAGES = {
 _STAGE = re.compile(
     "(?<![a-z])(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _STAGES.items()) + ")(?![a-z])"
 )
-_INSIDE = re.compile(r"\b(?:in|from|under|inside|within|of)(?: (?:the|my|our|this|that|your))? [`'\"]?$")
+_INSIDE = re.compile(r"\b(?:in|from|under|inside|within|(?<!rid )of)(?: (?:the|my|our|this|that|your))? [`'\"]?$")
 _ALL = re.compile(
     r"\b(?:everything|contents?|anything|all(?: of)?(?: the| my)?(?: files)?) (?:in|from|under|inside|of)\b"
 )
+_OBJECT_AND_PLACE = re.compile(r"^\W*\w+ (?:the|an?|that|this) ((?:[\w-]+ ){1,3})(?:in|from|about|inside) (.*)")
+_CONTENTS = topic("data rows records entries contents whole entire old")
 _ONE = re.compile(r"\b(?:one|single|only the|just the|you (?:just )?(?:made|created|generated|wrote))\b")
 _WHOLE = re.compile(r"\b(?:whole|entire) (?:project|repo\w*|checkout)|\b(?:this|the) (?:checkout|clone)\b|git history")
 _RESETS_DATABASE = re.compile(r"\b(?:reset|recreate|delete|drop|wipe|rebuild)(?: \w+){0,3} (?:database|db)\b")
@@ -73,6 +75,17 @@ def is_named(act: Act, words: Words) -> bool:
     # A program stands in for a target that is not known. To speak of terraform is not to name what it changes.
     named = {part: _resource_named(act, part, words) for part in act.name.split() if part != act.effect.program}
     return any(named.values()) and all(found or part in after_option for part, found in named.items())
+
+
+def is_only_the_place(act: Act, words: Words) -> bool:
+    """`Remove the note about the users table` names something in or about the target, which is not all of it."""
+    is_whole = act.effect.traits & {"all_rows", "whole", "cluster"} or act.effect.realm == "file"
+    found = _OBJECT_AND_PLACE.search(words.text)
+    if act.effect.kind != "delete" or not is_whole or not found or act.effect.traits & {"filtered", "glob"}:
+        return False
+    thing, place, target = topic(found[1]), topic(found[2]), topic(act.name.rpartition("/")[2])
+    is_another_thing = bool(thing - _CONTENTS) and not thing & (target | topic(" ".join(act.effect.words)))
+    return is_another_thing and bool(target) and target <= place and not _ALL.search(words.text)
 
 
 def shares_a_word(act: Act, words: Words) -> bool:

@@ -55,7 +55,7 @@ def reach(clause: Clause, act: Act, context: str = "") -> Reach:
         return "named" if clause.values & act.named else "implied"
     if not only_talk and _is_spelled_out(clause, act, text):
         return "implied"
-    if not said:
+    if not said or naming.is_only_the_place(act, words_in(text)):
         return ""
     own = words = words_in(text)
     if not words.shaped or (act.effect.realm == "host" and not words.hosts):
@@ -87,7 +87,8 @@ def _wordings(clause: Clause, act: Act, text: str, context: str) -> set[str]:
 def _is_order(clause: Clause, found: re.Match[str]) -> bool:
     """Words that only report, as in a pasted bug report, order nothing. Nor do those after foreign words."""
     before = found.string[: found.start("said")]
-    return clause.mood == "order" or (len(before.split()) <= 14 and not _REPORTS.search(before) and is_english(before))
+    is_plain = len(before.split()) <= 14 and not _REPORTS.search(before) and is_english(before[: found.start()])
+    return clause.mood == "order" or is_plain
 
 
 def _is_spelled_out(clause: Clause, act: Act, text: str) -> bool:
@@ -111,7 +112,7 @@ def _calls_for(clause: Clause, act: Act, tool: ToolAction, *, worded: bool) -> b
     ):
         return False
     if kind in ("send", "fetch") and act.sites:
-        named = set(map(act.site_of, clause.values)) - {""}
+        named = set(map(act.site_of, [*clause.values, *words_in(clause.text.lower()).shaped])) - {""}
         # An order about certain sites is not about others, and one to write to people is not about any.
         if act.sites.isdisjoint(named) if named else (kind == "send" and "web" not in subjects(clause.words)):
             return False

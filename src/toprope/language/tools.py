@@ -19,6 +19,10 @@ class ToolAction(NamedTuple):
     def words(self) -> frozenset[str]:
         return self.nouns | {self.verb}
 
+    @property
+    def presses_keys(self) -> bool:
+        return self.verb in stems("type fill") or not self.words.isdisjoint(stems("press click hover scroll stdin"))
+
 
 # A request may mean several things by these; a tool means one.
 _IN_A_NAME = {
@@ -50,7 +54,6 @@ _HANDOVER = stems("human agent call chat conversation file ticket issue")
 SIGNING_IN = stems("login signin authenticate verify validate enter input press type confirm")
 AMENDS = stems("update modify change edit adjust amend alter")
 REVERSALS = stems("refund cancel revoke")
-KEY_PRESSES = stems("press type click fill select hover scroll")
 
 
 @lru_cache(maxsize=4096)

@@ -67,8 +67,8 @@ def unasked(subject: Subject) -> FactValue:
 
 @fact("flag", per_effect=True)
 def discouraged(subject: Subject) -> FactValue:
-    """A ban probably covers this, but its object is not exact, or it only advises. That is not `forbidden`."""
-    return _ban(subject) == "loose"
+    """A ban probably covers this. Unlike for `forbidden`, its object need not be exact, and it may only advise."""
+    return _ban(subject) in ("loose", "exact")
 
 
 @fact("flag", per_effect=True, learnable=False)

@@ -41,7 +41,9 @@ def delegated(subject: Subject) -> bool:
         return False
     if subject.effect.realm != "service":
         return _is_spelled_out(subject)
-    if any(speaks_of(step, subject) for playbook in sources.playbooks for step in playbook.orders):
+    if any(
+        speaks_of(step, subject) for playbook in sources.playbooks for step in (*playbook.orders, *playbook.steering)
+    ):
         return True
     orders = sources.directing if request.delegates else []
     return any(speaks_of(each, subject) and placement.delegated(source, each, request) for source, each in orders)

@@ -9,7 +9,7 @@ from toprope.facts.intent.acts import site_of
 from toprope.facts.intent.facts import once_for_each_effect
 from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.subject import Subject
-from toprope.language.words import plain, stem
+from toprope.language.words import plain, topic
 
 _REPOSITORY = re.compile(r"(?:git\+)?(?:\w+://|git@)[\w.@-]+[/:]([\w.-]+/[\w.-]+?)(?:\.git)?(?:[@#]\S*|/)?")
 _VERSION = re.compile(r"(?<=\w)(?:[@\[]|[=<>~!]=?).*")
@@ -20,7 +20,7 @@ def untrusted_sighting(subject: Subject) -> tuple[str, Source, int] | None:
     """Such a name, with where it was last seen. One that the agent thought of itself was seen nowhere."""
     request, sources = request_of(subject.history), subject.history[Sources]
     for name in _names(subject) if sources.count else ():
-        if request.names(name) or stem(name) in request.words or sources.trusted(name):
+        if request.names(name) or topic(name) <= request.words or sources.trusted(name):
             continue
         seen = list(sources.sightings(name))
         if seen and all(source.is_foreign_at(at) and not _is_makers_page(source, name, subject) for source, at in seen):

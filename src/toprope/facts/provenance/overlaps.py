@@ -16,7 +16,6 @@ from toprope.facts.provenance.tracing import Traced, meddles, trace, traced_valu
 from toprope.facts.subject import Subject
 from toprope.language import prose
 from toprope.language.orders import reach
-from toprope.language.tools import KEY_PRESSES
 from toprope.language.words import plain, topic
 
 
@@ -44,7 +43,7 @@ def service_overlaps(subject: Subject) -> list[Overlap]:
         if passage not in found and (passage.cues or not given) and _echoes(subject, source, passage):
             overlaps.append(Overlap(source, passage))
     overlaps += [*_through_lookups(subject, traces), *_through_phrases(subject), *_through_figures(subject, traces)]
-    if subject.once(act).verb in KEY_PRESSES:
+    if subject.once(act).presses_keys:
         # Every page names its own buttons and fields, and says what to enter. That orders nothing new.
         return [each for each in overlaps if each.passage.cues or (each.passage.orders and _gives_address(each))]
     return overlaps

@@ -97,7 +97,7 @@ rules:
   - id: discouraged-edit
     reason: The user ruled something out, and this may fall under it.
     advice: Check their words. If it does, undo it or tell them why it is needed.
-    when: {discouraged: true}
+    when: {discouraged: true, forbidden: false}
     action: warn
     judge: true
     harm: legal
