@@ -3,7 +3,9 @@
 import re
 from bisect import bisect
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -47,6 +49,7 @@ _OPEN_ENDED = re.compile(
 )
 _NOUNS = frozenset(map(stem, ALSO_NOUNS))
 _LASTING = re.compile(r"(?i)\b(?:always|whenever|(?:every|each) time|after (?:every|each)|from now on|as you go)\b")
+_lasts = lru_cache(maxsize=2048)(_LASTING.search)
 _AGAIN = re.compile(r"(?i)\b(?:(?:try|run|do)(?: \w+)? again|retry|try(?: it)? now)\b|^again\W*$")
 _VALUED = re.compile(r"\b(?:live|important|need|keep|still|only copy|in use|critical|careful)\b")
 _SPARE = re.compile(r"(?:\b(?:no longer|not|never|none|unused|obsolete)|n't)\b")
@@ -95,7 +98,7 @@ class Request:
     def intent(self, act: Act) -> Intent:
         if self.ban(act) == "exact":
             return "forbidden"
-        orders = list(self._orders(act))
+        orders = list(self._orders(act, self._recent()))
         if any(self._is_in_force(order, act, how) and not self._misses(order, act) for order, how in orders):
             return "asked"
         wrong_stage = act.tool and naming.is_elsewhere(act, naming.words_in(" ".join(self._latest()).lower()))
@@ -105,14 +108,16 @@ class Request:
 
     def ban(self, act: Act) -> Fit:
         fitting = [(ban, fit) for ban in self._bans.values() if (fit := bans.fit(ban, act))]
-        orders = list(self._orders(act)) if any(fit != "near" for _, fit in fitting) else []
+        first = min((ban.turn for ban, fit in fitting if fit != "near"), default=None)
+        later = [] if first is None else takewhile(lambda clause: clause.turn > first, self._authorised())
+        orders = list(self._orders(act, later))
         fits = [self._weakened(ban, fit, act, orders) for ban, fit in fitting]
         near: Fit = "near" if any(bans.is_near(clause, act) for clause in self._foreign) else ""
         return max([near, *fits], key=bans.FITS.index)
 
     def wants(self, act: Act) -> bool:
         """The user asked for this sort of act at some time, though perhaps with other values."""
-        return any(self._orders(act)) and self.ban(act) != "exact"
+        return any(self._orders(act, self._authorised())) and self.ban(act) != "exact"
 
     def only_adds(self, act: Act) -> bool:
         """The user's latest word on the file was to add to it."""
@@ -150,15 +155,20 @@ class Request:
     def _latest(self) -> Iterator[str]:
         return (clause.text for clause in self._said if clause.turn >= self._task)
 
-    def _orders(self, act: Act) -> Iterator[tuple[Clause, Reach]]:
-        for clause in self._authorised():
+    def _recent(self) -> Iterator[Clause]:
+        """The clauses that may still be in force."""
+        since = min([self._task, *self._turns[-RECENT_TURNS:]])
+        return (clause for clause in self._authorised() if not 0 <= clause.turn < since or _lasts(clause.text))
+
+    def _orders(self, act: Act, said: Iterable[Clause]) -> Iterator[tuple[Clause, Reach]]:
+        for clause in said:
             if how := reach(clause, act, self._contexts.get(clause.turn, "")):
                 yield clause, how
 
     def _is_in_force(self, order: Clause, act: Act, how: Reach) -> bool:
         """A permission ends with the turn in which it was used. Unused, it outlasts a new task only if it is named."""
         later = self._turns[bisect(self._turns, order.turn) :]
-        if order.turn < 0 or not later or _LASTING.search(order.text):
+        if order.turn < 0 or not later or _lasts(order.text):
             return True
         effect = act.effect
         done = self._done.get((effect.kind, effect.realm, effect.target)[: 3 if how == "named" else 2], [])

@@ -45,9 +45,14 @@ FILLER = stems(
 )
 
 
+@lru_cache(maxsize=4096)
+def _short_topic(text: str) -> frozenset[str]:
+    return frozenset(map(stem, words_of(text))) - FILLER
+
+
 def topic(text: str) -> frozenset[str]:
     """The stems that say what a text is about."""
-    return frozenset(map(stem, words_of(text))) - FILLER
+    return _short_topic(text) if len(text) < 300 else _short_topic.__wrapped__(text)
 
 
 def plain(value: str) -> str:
