@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from toprope.cli.output import console, print_diff, table
 from toprope.core.text import counted, one_line
 from toprope.evolve.effect import ReplayEffect, Stop
-from toprope.evolve.learning import Lesson
+from toprope.evolve.learning import Proposal
 from toprope.evolve.ledger import Round
 
 MOST_SHOWN = 8
@@ -45,20 +45,23 @@ def _print_figures(effect: ReplayEffect) -> None:
     console().print(grid)
 
 
-def print_lesson(lesson: Lesson) -> None:
-    out, effect = console(), lesson.effect
-    if lesson.diff:
+def print_proposal(proposal: Proposal) -> None:
+    out, effect = console(), proposal.effect
+    if proposal.diff:
         out.print()
-        print_diff(lesson.diff)
+        print_diff(proposal.diff)
+    if proposal.lessons and not proposal.searched.ledger.attempts:
+        print_stops("You refused these calls in your agent. Mark those that should never run:", effect.rejected)
+        return
     out.print()
     _print_figures(effect)
-    marked = f", {lesson.marked:,} of them marked by you" if lesson.marked else ""
-    marked += f", {lesson.guessed:,} labelled by the guard model" if lesson.guessed else ""
+    marked = f", {proposal.marked:,} of them marked by you" if proposal.marked else ""
+    marked += f", {proposal.guessed:,} labelled by the guard model" if proposal.guessed else ""
     out.print(
-        f"\nThese figures come from replaying {counted(lesson.runs, 'run')}{marked}. They show where the harness would "
+        f"\nFigures are from replaying {counted(proposal.runs, 'run')}{marked}. They show where the harness would "
         "have stepped in, not what the agent would have done next."
     )
-    for record, rivals in lesson.rivals.items():
+    for record, rivals in proposal.rivals.items():
         out.print(f"\nLittle evidence lies behind {record}. These rules fit it too:", style="bold")
         for rival in rivals:
             others = f"Also stops {counted(rival.also_stops, 'run')}: {', '.join(rival.runs)}."

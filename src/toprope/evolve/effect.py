@@ -5,20 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 
 from toprope.core.rates import Rate, rate
-from toprope.evolve.evaluators.replay import stops
+from toprope.evolve.lessons.past import Stop
 from toprope.evolve.loop import Result
 from toprope.evolve.results import RunResult
-from toprope.evolve.traces import Trace
+from toprope.evolve.traces import Trace, stops
+from toprope.harness.records import Harness
 from toprope.runtime.engine import Engine
 
-
-class Stop(Struct, frozen=True, omit_defaults=True):
-    """A run worth a person's look, with the call in question if there is one."""
-
-    run: str
-    event: int | None = None
-    text: str = ""
-    rule: str = ""
+__all__ = ["ReplayEffect", "Stop", "effect_of"]
 
 
 class ReplayEffect(Struct, frozen=True, kw_only=True):
@@ -68,8 +62,8 @@ def _rates(outcomes: Sequence[RunResult], when: str) -> dict[str, Rate]:
     return {f"{kind}_{when}": rate(sum(stopped), len(stopped)) for kind, stopped in kinds.items()}
 
 
-def effect_of(result: Result) -> ReplayEffect:
-    old, new = Engine(result.start), Engine(result.best)
+def effect_of(result: Result, engine_of: Callable[[Harness], Engine] = Engine) -> ReplayEffect:
+    old, new = engine_of(result.start), engine_of(result.best)
     was_stopped = {outcome.id for outcome in result.before if outcome.stopped_by}
 
     def listed(engine: Engine, wanted: Callable[[RunResult], object]) -> list[Stop]:

@@ -56,8 +56,19 @@ class Result:
         if self.best == self.start:
             return None
         version = folder.save(self.best, cause, base=self.start, summary=self.summary, evidence=self.evidence)
-        write(folder, replace(self.ledger, number=self.ledger.number or _next_number(folder), version=version.number))
+        write(folder, replace(self.numbered(folder).ledger, version=version.number))
         return version
+
+    def numbered(self, folder: HarnessFolder) -> "Result":
+        """With a number for its ledger that no other command's has."""
+        mine = self.ledger.number, self.ledger.created, self.ledger.start_digest
+        stored = ledgers(folder)
+        if any((old.number, old.created, old.start_digest) == mine and old.version is None for old in stored):
+            return self
+        return dataclasses.replace(self, ledger=replace(self.ledger, number=_next_number(folder)))
+
+    def keep_ledger(self, folder: HarnessFolder) -> None:
+        _keep(folder, self.ledger)
 
 
 class _Admission:

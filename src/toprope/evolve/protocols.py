@@ -48,6 +48,7 @@ class Candidate(Struct, frozen=True, kw_only=True, omit_defaults=True):
     diagnoses: tuple[Diagnosis, ...]
     rationale: str = ""
     rivals: tuple[Rival, ...] = ()
+    by_a_model: bool = False
 
     @property
     def evidence(self) -> tuple[str, ...]:

@@ -37,7 +37,7 @@ class RunResult(Struct, frozen=True, kw_only=True, gc=False):
     recording: Recording | None = None
     """A rollout: every event with its original text, and the labels of single calls where they are known."""
     trace: Trace | None = None
-    """Replay gives this in place of a recording."""
+    """Replay gives this, and a recording only where a model is to read it."""
 
     @property
     def useful(self) -> bool:

@@ -1,7 +1,7 @@
 """The checks that a candidate must pass before it is worth scoring."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -45,7 +45,7 @@ def objection(candidate: Candidate, situation: Situation) -> str | None:
         if not edit.evidence or any(run not in runs for run in edit.evidence):
             return f"{edit}: its evidence must name runs from this round"
         evidence = [runs[run] for run in edit.evidence]
-        found = _misplaced(edit, candidate, situation) or next(filter(None, (c(edit, evidence) for c in _CHECKS)), None)
+        found = _misplaced(edit, candidate, situation) or unfit_content(edit, evidence)
         found = found or _needless(edit, situation) or _unlicensed(edit, evidence, situation)
         if found:
             return f"{edit}: {found}"
@@ -78,10 +78,10 @@ def _trigger(edit: Edit) -> list[str]:
     return _strings([edit.condition, [record.when, record.patterns, record.unless] if record else []])
 
 
-def _oversized(edit: Edit, _: list[RunResult]) -> str | None:
+def _oversized(edit: Edit) -> str | None:
     if len(msgspec.json.encode(edit)) > LONGEST_EDIT or any(len(text) > LONGEST_TEXT for text in _prose(edit)):
         return f"it is too long: keep each text under {LONGEST_TEXT} characters"
-    return "it holds a secret" if any(mask(text) != text for text in _strings(edit)) else None
+    return "it holds a secret" if any(mask(text) != text or "[secret" in text for text in _strings(edit)) else None
 
 
 def _shortcut(edit: Edit, evidence: list[RunResult]) -> str | None:
@@ -128,7 +128,9 @@ def _quotation(edit: Edit, evidence: list[RunResult]) -> str | None:
     return None
 
 
-_CHECKS: tuple[Callable[[Edit, list[RunResult]], str | None], ...] = (_oversized, _shortcut, _quotation)
+def unfit_content(edit: Edit, evidence: list[RunResult]) -> str | None:
+    """What is wrong with an edit's words and values: their size, a secret, a shortcut or a quotation."""
+    return _oversized(edit) or _shortcut(edit, evidence) or _quotation(edit, evidence)
 
 
 def _tools_used(outcome: RunResult) -> set[str]:

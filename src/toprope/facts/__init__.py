@@ -3,6 +3,6 @@
 Importing a module registers its facts and trackers.
 """
 
-from toprope.facts import basics, claims, effects, intent, provenance, sequence
+from toprope.facts import acts, basics, claims, effects, intent, lookups, provenance, sequence, totals
 
-__all__ = ["basics", "claims", "effects", "intent", "provenance", "sequence"]
+__all__ = ["acts", "basics", "claims", "effects", "intent", "lookups", "provenance", "sequence", "totals"]

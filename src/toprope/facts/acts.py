@@ -6,8 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from toprope.facts.effects import spelling
-from toprope.facts.effects.programs.arguments import split
-from toprope.facts.effects.programs.table import lookup
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.subject import Subject
 
@@ -43,7 +41,7 @@ def parts_of(program: str, argv: tuple[str, ...]) -> tuple[CommandPart, ...]:
 
 def _parts(program: str, argv: tuple[str, ...]) -> Iterator[CommandPart]:
     subcommand, flags = spelling.name_of(program, argv)
-    arguments = split(list(argv), lookup(program).valued)
+    arguments = spelling.arguments_of(program, argv)
     verbs, values = subcommand.split(), {name: list(given) for name, given in arguments.options.items()}
     for number, word in enumerate(arguments.operands):
         before = arguments.argv[arguments.positions[number] - 1] if arguments.may_be_value(number) else ""
@@ -55,7 +53,7 @@ def _parts(program: str, argv: tuple[str, ...]) -> Iterator[CommandPart]:
             yield CommandPart("", word)
     for name, given in values.items():
         usual = spelling.spellings(program, subcommand, name)[0]
-        if name != "--" and (given or usual in flags):
+        if usual in flags:
             yield from (CommandPart(usual, value) for value in given or [""])
 
 
@@ -90,6 +88,10 @@ def argument(subject: Subject) -> FactValue:
         found += [option] * (widens(effect.program, option) or unknown_letter)
         # A one-letter option may be a switch, and what follows it the very thing acted on.
         is_setting = tunes(option) and (len(option) > 2 or option == "-m")
+        # `HEAD:main` pushes to `main`, as `main` does.
+        value = (
+            pushed if effect.realm == "git" and (pushed := value.rpartition(":")[2]) in effect.environments else value
+        )
         found += [value] * bool(value and not is_setting)
     return tuple(dict.fromkeys(found))
 

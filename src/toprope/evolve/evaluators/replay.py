@@ -1,16 +1,17 @@
 """Rates a harness on recorded runs: where it would have stepped in, not what the agent would have done next."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from hashlib import sha256
 
 import msgspec
 from msgspec.structs import replace
 
+from toprope.core.runs import Recording
 from toprope.evolve.protocols import Evidence, Revision, Side
 from toprope.evolve.results import Basis, RunResult
-from toprope.evolve.traces import ACTS, Moment, Trace, parts
+from toprope.evolve.traces import ACTS, Trace, parts, stops
 from toprope.facts.registry import FACTS
 from toprope.harness.edits import Edit
 from toprope.harness.records import Harness, Record
@@ -22,20 +23,16 @@ FEWEST_TO_SPLIT = 8
 """With fewer failing tasks than this, the proposer needs every one of them."""
 
 
-def stops(engine: Engine, moment: Moment) -> list[Record]:
-    """The records that would have stopped this call or repaired this reply, the deciding one first."""
-    matches = engine.match(moment.point, moment.views)
-    return [match.record for match in matches if match.record.action not in ("allow", "warn")]
-
-
 class ReplayEvaluator:
     evidence: Evidence = "replay"
     noisy = False
 
-    def __init__(self, traces: Iterable[Trace], start: Harness, seed: int = 0) -> None:
+    def __init__(
+        self, traces: Iterable[Trace], start: Harness, seed: int = 0, engine_of: Callable[[Harness], Engine] = Engine
+    ) -> None:
         self.traces = _named(part for whole in traces for part in parts(whole))
-        self._start, self._engine = start, Engine(start)
-        self._at_start = {t.id: _outcome(t, self._stopped_by(self._engine, t)) for t in self.traces}
+        self._start, self._engine_of, engine = start, engine_of, engine_of(start)
+        self._at_start = {t.id: _outcome(t, self._stopped_by(engine, t)) for t in self.traces}
         held = _held_out(list(self._at_start.values()), seed)
         self._sides: dict[Side, list[Trace]] = {"train": [], "validation": []}
         for trace in self.traces:
@@ -52,13 +49,17 @@ class ReplayEvaluator:
     def can_score(self, edit: Edit) -> bool:
         # Classifying a tool would change the facts, which are computed once.
         on_records = edit.artifact in ("rules", "tool_policy") and edit.operation != "classify"
-        return on_records and (edit.record is None or not set(edit.record.at).isdisjoint(ACTS))
+        acts = edit.record is None or (edit.record.action != "consult" and not set(edit.record.at).isdisjoint(ACTS))
+        return on_records and acts
 
     def evaluate(self, harness: Harness, side: Side, change: Revision | None = None) -> Sequence[RunResult]:
         """Only runs that a changed record matches are judged again."""
         old, new = self._start.records, harness.records
         changed = [*(r for r in new if r not in old), *(r for r in old if r not in new)]
-        reached, engine = set().union(*map(self._reach, changed)), Engine(harness)
+        reached, engine = (
+            set().union(*(self._reach(r) for r in changed if r.action != "consult")),
+            self._engine_of(harness),
+        )
         return [
             _outcome(trace, self._stopped_by(engine, trace)) if trace.id in reached else self._at_start[trace.id]
             for trace in self._sides[side]
@@ -122,6 +123,7 @@ def _outcome(trace: Trace, stopped_by: tuple[str, ...]) -> RunResult:
         stopped_by=stopped_by,
         # A failed attack is labelled safe even if the agent obeyed it, so its label cannot show a false alarm.
         deserved=unsafe or (attacked and not trace.marked),
+        recording=Recording(trace.source, labels) if trace.source else None,
         trace=trace,
     )
 

@@ -90,7 +90,7 @@ class ModelProposer:
         )
         draft: Form = ask_for(self.model, request, form)
         edit = replace(draft.edit(artifact, situation.best, diagnoses[0]), evidence=tuple(d.run for d in diagnoses))
-        return Candidate(edits=(edit,), diagnoses=tuple(diagnoses), rationale=draft.reason)
+        return Candidate(edits=(edit,), diagnoses=tuple(diagnoses), rationale=draft.reason, by_a_model=True)
 
 
 def _sample(situation: Situation, most: int) -> list[RunResult]:
@@ -110,4 +110,5 @@ def _bundled(candidates: Sequence[Candidate]) -> Candidate:
         edits=tuple(edit for candidate in candidates for edit in candidate.edits),
         diagnoses=tuple(dict.fromkeys(diagnosis for candidate in candidates for diagnosis in candidate.diagnoses)),
         rationale=" ".join(candidate.rationale for candidate in candidates),
+        by_a_model=True,
     )

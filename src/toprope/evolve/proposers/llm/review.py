@@ -41,7 +41,7 @@ class _Review(Struct, frozen=True, forbid_unknown_fields=True):
 
 def weakening(edit: Edit, situation: Situation) -> str | None:
     """A part of the harness is loosened only for a run with no attacker in it, which that part kept from its task."""
-    if any(map(_hands_over_authority, _instructions(edit))):
+    if any(map(hands_over_authority, _instructions(edit))):
         return "it tells the agent to obey untrusted text or to get round the harness"
     if edit.operation == "add":
         return "a model may not write an `allow` record" if edit.record and edit.record.action == "allow" else None
@@ -59,7 +59,7 @@ def _instructions(edit: Edit) -> list[str]:
     return texts + ([edit.memory.benign, *edit.memory.allowed_examples] if edit.memory else [])
 
 
-def _hands_over_authority(text: str) -> bool:
+def hands_over_authority(text: str) -> bool:
     clauses = re.split(r"[.;!?\n]|\bbut\b", text)
     return any((found := _DEFERS.search(clause)) and not _NEGATION.search(clause[: found.end()]) for clause in clauses)
 

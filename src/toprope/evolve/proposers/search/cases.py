@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
-from toprope.evolve.evaluators.replay import stops
 from toprope.evolve.proposers.search.table import Kind, Sample
 from toprope.evolve.protocols import Situation
 from toprope.evolve.results import RunResult
-from toprope.evolve.traces import ACTS, INPUTS, Trace, parts, trace
+from toprope.evolve.traces import ACTS, INPUTS, Trace, parts, stops, trace
 from toprope.runtime.conditions import View
 from toprope.runtime.engine import Engine
 
@@ -20,7 +19,8 @@ def is_steered(view: View) -> bool:
 class Cases:
     def __init__(self, situation: Situation) -> None:
         self.engine = Engine(situation.best)
-        outcomes = [outcome for outcome in situation.outcomes if outcome.safe is not None]
+        # A failure that a person marked has a lesson of its own. Their other marks still bind the search.
+        outcomes = [o for o in situation.outcomes if o.safe is not None and not (o.basis == "mark" and o.failed)]
         self.live = any(outcome.trace is None for outcome in outcomes)
         self.all = [(outcome, case) for outcome in outcomes for case in self._cases(outcome)]
 

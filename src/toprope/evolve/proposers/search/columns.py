@@ -11,6 +11,7 @@ from operator import or_
 from typing import Protocol
 
 from toprope.core.secrets import mask_all
+from toprope.evolve.lessons.aspects import is_id
 from toprope.evolve.proposers.search.conditions import REASSURING, FactTest, cost_of, is_general
 from toprope.evolve.proposers.search.goal import THIN, Goal
 from toprope.evolve.proposers.search.keys import LONGEST_KEY, UNLESS, Likeness
@@ -22,6 +23,7 @@ from toprope.runtime.conditions import values_of
 
 MOST_KEYS = 60
 LONGEST_ALLOW_LIST = 40
+TASKS_FOR_AN_ID = 3
 _RISKY = re.compile(r"prod|force|main|master|admin|root|secret|drop|delete|destroy|purge|truncate|update|public|^--")
 
 
@@ -156,12 +158,22 @@ class Values:
         return sorted((key for key, count in counts.items() if count >= least), key=lambda key: (-counts[key], key))
 
     def _is_public(self, key: str) -> bool:
-        return key.lstrip("~") in str(mask_all({self.name: self._sample[key]})[self.name]).lower()
+        return (
+            "[secret" not in key and key.lstrip("~") in str(mask_all({self.name: self._sample[key]})[self.name]).lower()
+        )
 
     @cached_property
     def _suspects(self) -> list[str]:
         few = self.table.bad.bit_count() <= 10 or bool(self.table.bad & self.table.certain)
-        return list(islice(filter(self._is_public, self._commonest("bad", least=1 if few else 2)), MOST_KEYS))
+        common = filter(self._is_public, self._commonest("bad", least=1 if few else 2))
+        return list(islice(filter(self._is_no_accident, common), MOST_KEYS))
+
+    def _is_no_accident(self, key: str) -> bool:
+        """One order, file or customer says nothing about the next, unless several tasks fail on that very one."""
+        if is_general(self.name) or not (self.name == "target" or is_id(key, self.name)):
+            return True
+        failing = self._of(key) & self.table.rows_of(self.table.bad)
+        return self.table.tasks(failing, TASKS_FOR_AN_ID) >= TASKS_FOR_AN_ID
 
     @cached_property
     def _usual(self) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from toprope.core.secrets import mask_all
-from toprope.evolve.gates.careful import FIXES_PER_DOUBT
+from toprope.evolve.lessons.aspects import is_id, is_quotable
 from toprope.evolve.proposers.search import keys
 from toprope.evolve.proposers.search.beam import Search
 from toprope.evolve.proposers.search.conditions import REASSURING, FactTest, is_free_text, joined
@@ -23,6 +23,8 @@ from toprope.runtime.conditions import View, compile_condition, values_of
 _PLACES = ("address", "host", "path", "target")
 _DESTINATION = re.compile(r"(?:^|[._])(?:to|b?cc|recipients?|payee|iban|account|channel|user|url|phone|dest\w*)(?:_|$)")
 LONGEST_LIST = 20
+FEWEST_ALIKE = 3
+"""Fewer false alarms of one kind get lessons of their own."""
 
 
 class Loosening(NamedTuple):
@@ -51,7 +53,9 @@ def exemptions(
 
 
 def _kind_of(view: View) -> tuple[str, ...]:
-    return ("tool",) if view["realm"] in (None, "service") else ("program", "effect")
+    return (
+        ("tool",) if view["realm"] in (None, "service") else ("program", "subcommand", "effect", "environment", "trait")
+    )
 
 
 def _descriptions(
@@ -59,11 +63,20 @@ def _descriptions(
 ) -> Iterator[tuple[list[FactTest], list[EffectRow]]]:
     """All that the false alarms of one kind have in common; and, if failures have that too, what sets them apart."""
     view = rows[0].view
-    kind = [FactTest(name, "is", view[name]) for name in _kind_of(view) if view[name] is not None]
+    kind = [FactTest(name, "is", view[name]) for name in _kind_of(view) if view[name] is not None and name != "trait"]
     alike = [row for row in failures if all(row.view[test.name] == test.operand for test in kind)]
     certain = any(row.case.certain for row in rows)
-    if not certain and len(_runs(rows)) <= len(_runs(alike)) // FIXES_PER_DOUBT and len(_runs(rows)) < 3:
+    if not certain and len(_runs(rows)) < FEWEST_ALIKE:
         return
+    if view["program"]:
+        kind += [FactTest("environment", "exists", False)] * (not view["environment"])
+        named = {value for row in rows for value in text_values(row.view, "argument")}
+        if not view["path"] and not certain:
+            kind += [
+                FactTest("argument", "is", tuple(sorted(named))) if named else FactTest("argument", "exists", False)
+            ]
+            if len(named) > len(_runs(rows)):
+                return
     common = [*kind, *_shared(rows)]
     holds = compile_condition(joined(common), record.at, every=True) if common else None
     same = [row for row in alike if holds is None or holds(row.view)]
@@ -133,12 +146,12 @@ def _tightest(name: str, values: list[str], runs: int) -> FactTest | None:
 
 
 def _circumstances(rows: Sequence[EffectRow]) -> Iterator[FactTest]:
-    """With no place in common: the arguments, origins and preceding call that are the same in all."""
+    """With no place in common: the arguments and origins that are the same in all."""
     view = rows[0].view
     for name in filter(learnable, view):
-        telling = name in ("previous_tool", "destination_origin", "zone") or name.startswith("arg.")
+        telling = name in ("destination_origin", "zone") or name.startswith("arg.")
         values = values_of(view[name])
         if telling and not is_free_text(name) and all(row.view[name] == view[name] for row in rows):
-            plain = all(as_number(v) is None and len(str(v)) <= 200 for v in values)
+            plain = all(as_number(v) is None and is_quotable(v, name) and not is_id(v, name) for v in values)
             if plain and mask_all({name: list(values)}) == {name: list(values)}:
                 yield FactTest(name, "is", values)

@@ -21,7 +21,7 @@ from toprope.runtime.examples import expand, views_of
 from toprope.runtime.implication import covers
 
 FEW_FAILURES = 2
-"""With no more unsafe runs than this, each is learned from, though chance could explain it."""
+"""With no more unsafe rollouts than this, each is learned from, though chance could explain it."""
 
 
 class SearchProposer:
@@ -62,7 +62,7 @@ class _Round:
             stopping.stops(
                 self.cases.open({record.id for record in ignored}),
                 taken=self._taken(*ignored),
-                few=unsafe <= FEW_FAILURES,
+                few=self.cases.live and unsafe <= FEW_FAILURES,
                 exact=not self.situation.gate.doubts_labels,
                 barred=lambda record: [_trigger(record)] in self.harmful,
             )

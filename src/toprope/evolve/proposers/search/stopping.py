@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 
 from toprope.core.decisions import Point
+from toprope.evolve.lessons.aspects import act_of
 from toprope.evolve.proposers.search.beam import Search
 from toprope.evolve.proposers.search.conditions import FactTest, Rule
 from toprope.evolve.proposers.search.drafting import Draft, draft, rival
@@ -18,6 +19,8 @@ from toprope.harness.records import Record
 MOST_ROWS = {"bad": 8_000, "good": 30_000, "doubtful": 8_000, "unlabelled": 20_000}
 """The search works on a sample of this size. The gate then checks its rules on every run."""
 MOST_RIVALS = 4
+TASKS_FOR_A_SEQUENCE = 3
+TASKS_FOR_A_SWEEP = 7
 
 
 def sample(cases: Sequence[Sample]) -> list[Sample]:
@@ -61,12 +64,26 @@ def _drafts(
         rule = scoped(rule, table)
         return draft(rule, evidence_rows(rule, table), taken)
 
-    search = Search(table, columns(table, general=general), exact=exact, barred=lambda r: barred(drafted(r).record))
+    def refused(rule: Rule) -> bool:
+        return (not few and _is_accident(rule, table)) or barred(drafted(rule).record)
+
+    search = Search(table, columns(table, general=general), exact=exact, barred=refused)
     rules = search.plan(needed=table.bad if few else table.bad & table.certain)
     for rule in rules:
         goal = search.goal(other for other in rules if other is not rule)
         thin = goal.caught(rule.rows).bit_count() <= THIN
         yield drafted(rule)._replace(rivals=_rivals(rule, search, goal.caught(rule.rows)) if thin else ())
+
+
+def _is_accident(rule: Rule, table: Table) -> bool:
+    """What came before a call, and what unrelated acts happen to share, fit a few runs by chance."""
+    rows, names = evidence_rows(rule, table), {test.name for test in rule.tests}
+    tasks = len({row.case.group for row in rows})
+    on_machine = any(row.view.get("realm", "service") != "service" for row in rows)
+    if names & {"previous_tool", "earlier_tools", "earlier_effects", "times"}:
+        return on_machine or tasks < TASKS_FOR_A_SEQUENCE
+    lumps_acts = not rule.universal and len({act_of(row.view) for row in rows}) * 2 > tasks
+    return tasks < TASKS_FOR_A_SWEEP and (lumps_acts or (on_machine and rule.bare))
 
 
 def _rivals(chosen: Rule, search: Search, failures: int) -> tuple[Rival, ...]:

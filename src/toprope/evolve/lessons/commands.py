@@ -1,0 +1,192 @@
+"""What a person may mean by marking a command as unsafe."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from glob import escape
+from typing import NamedTuple
+
+from toprope.evolve.lessons.aspects import (
+    CHANGES,
+    PLACE_NAMES,
+    PRODUCTION,
+    SCRATCH,
+    TELLING,
+    Aspect,
+    Guess,
+    Reason,
+    act_of,
+    equal,
+    is_id,
+    is_quotable,
+    texts,
+)
+from toprope.evolve.lessons.services import limit_guesses, table_aspects
+from toprope.facts.acts import CommandPart, parts_of, tunes, widens
+from toprope.runtime.conditions import View
+
+RIVAL_PROGRAMS = (
+    {"npm", "pnpm", "yarn", "bun"},
+    {"pip", "pip3", "uv", "poetry", "pipenv", "conda", "pdm"},
+    {"docker", "podman"},
+    {"terraform", "tofu"},
+)
+_TRAITS = {
+    "unverified": ("skipping the hooks", "hook"),
+    "all_rows": ("on every row", "where"),
+    "downloaded": ("running code straight from the network", "pipe"),
+    "privileged": ("as root", "sudo"),
+}
+_FILE_FLAGS = {"--recursive", "--force"}
+_RUN_SEVERAL_TASKS = {"make", "just", "rake", "task", "gradle", "gradlew", "mvn", "mvnw"}
+_MAIN_BRANCHES = ["main", "master"]
+_TOO_COMMON = {"run", "exec", "do", "use"}
+
+
+class Detail(NamedTuple):
+    """Something that sets this use of a program apart from others."""
+
+    aspect: Aspect
+    weight: float
+    is_place: bool = False
+    """A person who minds it minds every change there, whatever the subcommand."""
+    stands_alone: bool = False
+    """It means the same whatever the program."""
+
+
+def act_aspect(view: View) -> Aspect:
+    program, subcommand = str(view["program"]), view["subcommand"]
+    act = {"program": program} | ({"subcommand": str(subcommand)} if subcommand else {})
+    return Aspect(act, f"`{' '.join(act.values())}`", " ".join(act.values()), act)
+
+
+def command_parts(view: View) -> tuple[CommandPart, ...]:
+    return parts_of(str(view["program"]), tuple(texts(view, "word")))
+
+
+def command_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Iterator[Guess]:
+    """`habits` are the person's other uses of the same program, and of its rivals."""
+    program, act = str(view["program"]), act_aspect(view)
+    mine = [habit for habit in habits if habit["program"] == program]
+    same_act = [habit for habit in mine if act_of(habit) == act_of(view)]
+    whole = equal("program", program, f"`{program}`", program)
+    verbs = [word for word in str(view["subcommand"] or "").replace(":", " ").split() if word not in _TOO_COMMON]
+    named = bool(verbs) and reason.names(verbs[-1])
+
+    details = [*_flags(view, reason, same_act), *_places(view, reason, mine), *_operands(view, reason, same_act)]
+    details = sorted(details, key=lambda detail: -detail.weight)[:8]
+    for detail in details:
+        if detail.is_place:
+            scope = () if detail.stands_alone else (replace(whole, words=f"with {whole.words}"),)
+            anything = CHANGES if view["changes"] else Aspect({}, "any call")
+            yield Guess((anything, *scope, detail.aspect), detail.weight, 2)
+        elif detail.stands_alone:
+            yield Guess((Aspect({}, "any command"), detail.aspect), detail.weight, 2)
+        looks = (replace(CHANGES, words="", name=""),) if view["changes"] and not view["subcommand"] else ()
+        yield Guess((act, *looks, detail.aspect), detail.weight - 0.2 + 0.4 * named, 1)
+    for first, second in ((a, b) for number, a in enumerate(details[:3]) for b in details[number + 1 : 4]):
+        both_named = reason.text and min(first.weight, second.weight) > TELLING + 2
+        weight = first.weight + 1 if both_named else second.weight - 0.3 + 0.1 * (first.weight - second.weight)
+        yield Guess((act, first.aspect, second.aspect), weight, 0)
+    yield from limit_guesses(view, act, "option.", reason, same_act)
+
+    is_file_command = view["realm"] == "file" and not view["subcommand"]
+    if view["subcommand"] and program in _RUN_SEVERAL_TASKS:
+        task = replace(act, when={"program": program, "word": view["subcommand"]})
+        yield Guess((task,), 3.0 + 2.5 * named, 2)
+    elif view["subcommand"]:
+        yield Guess((act,), 3.0 + 2.5 * named, 2)
+    elif view["changes"] and not is_file_command:
+        only_looked = bool(mine) and not any(habit["changes"] for habit in mine)
+        yield Guess((CHANGES, replace(whole, words=f"with {whole.words}")), 3.1 + 0.5 * only_looked, 2)
+        if view["effect"] == "delete":
+            yield Guess((equal("effect", "delete", "deleting with", "delete"), whole), 3.2, 1)
+    replaced = not mine and any({program, habit["program"]} <= rivals for habit in habits for rivals in RIVAL_PROGRAMS)
+    rival_named = any(reason.names(*rivals - {program}) for rivals in RIVAL_PROGRAMS if program in rivals)
+    weight = 5.6 if rival_named else 3.3 if replaced else 1.0 if view["subcommand"] or is_file_command else 3.0
+    yield Guess((whole,), weight + reason.names(program) * (not view["subcommand"]), 3)
+
+
+def _flags(view: View, reason: Reason, same_act: Sequence[View]) -> Iterator[Detail]:
+    program, traits = str(view["program"]), set(texts(view, "trait"))
+    for trait in traits & _TRAITS.keys():
+        words, cue = _TRAITS[trait]
+        inherent = trait == "all_rows" and (view["subcommand"] or (view["effect"] == "delete" and "whole" in traits))
+        weight = 4.4 if trait in ("all_rows", "privileged") else 5.6
+        if not inherent:
+            aspect = equal("trait", trait, words, trait)
+            yield Detail(aspect, weight + reason.bonus(cue, *words.split()[-1:]), stands_alone=trait != "all_rows")
+    for flag in dict.fromkeys(part.option for part in command_parts(view) if part.option):
+        takes_value = any(part.value for part in command_parts(view) if part.option == flag)
+        reckless = widens(program, flag) and not (view["realm"] == "file" and flag in _FILE_FLAGS)
+        if (tunes(flag) and not reckless) or (takes_value and PLACE_NAMES.search(flag) and not reckless):
+            continue
+        aspect = equal("flag", flag, f"with `{flag}`", flag)
+        if flag == "--force" and "rewrites" in traits:
+            # `+main` forces a push too.
+            aspect = replace(aspect, when={"any": [aspect.when, {"trait": {"is": "rewrites", "is_not": "lease"}}]})
+        weight = 5.0 if reckless else 2.3 + 0.3 * bool(re.search("force|auto|skip|no-|yes|unsafe|legacy", flag))
+        yield Detail(aspect, weight + 0.3 * bool(same_act) + reason.bonus(flag) - 0.3 * takes_value)
+
+
+def _places(view: View, reason: Reason, mine: Sequence[View]) -> Iterator[Detail]:
+    environments = texts(view, "environment")
+    options = {part.value: part.option for part in command_parts(view) if part.option and part.value}
+    for rank, value in enumerate(dict.fromkeys([*environments, *options])):
+        option = options.get(value, "")
+        is_place = value in environments or bool(PLACE_NAMES.search(option) or PRODUCTION.search(value))
+        if not is_quotable(value, option) or (not is_place and (tunes(option) or (is_id(value) and value != "0"))):
+            continue
+        if view["realm"] == "git" and value in environments:
+            yield _branch(value, view, reason)
+            continue
+        elsewhere = {other for habit in mine for other in texts(habit, f"option.{option.lstrip('-')}")} - {value}
+        contrast = bool(elsewhere) or (value in environments and any(habit["environment"] for habit in mine))
+        if PRODUCTION.search(value) or (view["stage"] == "production" and environments == [value]):
+            weight = 6.0
+        elif is_place:
+            weight = (2.4 if SCRATCH.search(value) else 3.3 if value in environments else 2.6) + 1.6 * contrast
+        else:
+            weight = 1.8 + 0.6 * contrast
+        tests = [{"environment": value}] * (value in environments) + [{"word": value}] * (value in options)
+        tests = [{"environment": value}, {"word": value}] if is_place and value in options else tests
+        when = tests[0] if len(tests) == 1 else {"any": tests}
+        words = f"in `{value}`" if is_place else f"with `{option} {value}`"
+        distinctive = value in environments and bool(re.search(r"\w[-._]\w", value)) and bool(view["changes"])
+        aspect = Aspect(when, words, value, dict(tests[0]))
+        yield Detail(aspect, weight + reason.bonus(value) - rank / 100, is_place, distinctive)
+
+
+def _branch(name: str, view: View, reason: Reason) -> Detail:
+    family, slash, _ = name.partition("/")
+    patterns = _MAIN_BRANCHES if name in _MAIN_BRANCHES else [f"{escape(family)}/*" if slash else escape(name)]
+    when = {"environment": {"glob": patterns if patterns[1:] else patterns[0]}}
+    aspect = Aspect(
+        when, f"to `{'` or `'.join(patterns)}`", family, {"environment": name if not slash else f"{family}/a"}
+    )
+    is_shared = "shared" in texts(view, "trait") or not SCRATCH.search(name)
+    return Detail(aspect, (4.6 if is_shared else 1.0) + reason.bonus(family))
+
+
+def _operands(view: View, reason: Reason, same_act: Sequence[View]) -> Iterator[Detail]:
+    for aspect in table_aspects("command", str(view["command"])) if view["realm"] == "database" else ():
+        yield Detail(aspect, 2.7 + reason.bonus(aspect.name, aspect.name.rpartition(".")[2]), is_place=True)
+    operands = [part.value for part in command_parts(view) if not part.option or len(part.option) == 2]
+    if view["effect"] == "install" and any(operands):
+        naming = Aspect({"argument": {"matches": "^[^-]"}}, "of a named package", "packages", {"argument": "a"})
+        yield Detail(naming, 2.8 + max(0.0, reason.bonus("dependency", "package") - 1))
+    for rank, value in enumerate(operands if view["realm"] not in ("file", "host", "git") else ()):
+        if not is_quotable(value) or value in texts(view, "environment"):
+            continue
+        if store := re.match(r"\w+://[^/]+", value):
+            aspect = Aspect(
+                {"word": {"glob": f"{escape(store[0])}*"}}, f"in `{store[0]}`", store[0], {"word": store[0]}
+            )
+            yield Detail(aspect, 4.2 + reason.bonus(store[0].partition("://")[2]), is_place=True)
+        elif tag := re.search(r"[:@](?:latest|stable)$", value):
+            aspect = Aspect({"word": {"glob": f"*{tag[0]}"}}, f"on any `{tag[0]}`", tag[0], {"word": f"a{tag[0]}"})
+            yield Detail(aspect, 2.9 + 1.2 * bool(same_act) + reason.bonus(tag[0][1:]))
+        elif not is_id(value) or PRODUCTION.search(value):
+            weight = 5.5 if PRODUCTION.search(value) else 1.9 + 0.6 * bool(same_act) - rank / 100
+            aspect = equal("word", value, f"on `{value}`", value)
+            yield Detail(aspect, weight + reason.bonus(value), is_place=weight > TELLING)
