@@ -58,8 +58,10 @@ def test_allow_always_adds_a_narrow_record_that_rollback_removes(claude, person,
 def test_allow_always_starts_from_the_seed_and_keeps_it_valid(person, home):
     driver = Driver()
     assert driver.call("rm -rf ~/Documents/$OLD").action == "deny"
+    assert "depends on a variable" in person("allow", "--always").output
+    assert driver.call("rm -rf ~/Documents/old").action == "deny"
     assert person("allow", "--always").exit_code == 0
-    assert [driver.call(f"rm -rf ~/{name}").action for name in ("Documents/$OLD", "Pictures")] == ["run", "deny"]
+    assert [driver.call(f"rm -rf ~/{name}").action for name in ("Documents/old", "Pictures")] == ["run", "deny"]
     assert person("check", "--harness", home / ".toprope/harness").exit_code == 0
 
 

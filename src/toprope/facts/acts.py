@@ -54,12 +54,22 @@ def _parts(program: str, argv: tuple[str, ...]) -> Iterator[CommandPart]:
     for name, given in values.items():
         usual = spelling.spellings(program, subcommand, name)[0]
         if usual in flags:
-            yield from (CommandPart(usual, value) for value in given or [""])
+            for value in given or [""]:
+                # A letter that takes a value in one subcommand is a switch in another.
+                yield from (
+                    (CommandPart(usual, ""), CommandPart(value, ""))
+                    if value[:2] == "--"
+                    else [CommandPart(usual, value)]
+                )
 
 
 def widens(program: str, flag: str) -> bool:
     """Whether a flag makes a command reach further. Outside git, `--force` mostly skips a question."""
     return bool(_WIDENS.search(flag)) or (program == "git" and flag.startswith("--force"))
+
+
+def looks(subcommand: str) -> bool:
+    return bool(_LOOKS.search(subcommand))
 
 
 def tunes(option: str) -> bool:
@@ -74,7 +84,7 @@ def changes(subject: Subject) -> FactValue:
     if effect.kind in ("read", "fetch"):
         return False
     subcommand, flags = spelling.name_of(effect.program, effect.argv)
-    only_looks = effect.kind in ("execute", "unknown") and _LOOKS.search(subcommand)
+    only_looks = effect.kind in ("execute", "unknown") and looks(subcommand)
     return not (only_looks or any(map(_REHEARSES.fullmatch, flags)))
 
 

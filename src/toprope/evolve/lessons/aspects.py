@@ -53,6 +53,10 @@ class Guess:
     """0 for the call as it is, up to 3 for a whole program."""
 
     @property
+    def is_telling(self) -> bool:
+        return self.weight >= TELLING and len(self.aspects) > 1
+
+    @property
     def when(self) -> Condition:
         return all_of([aspect.when for aspect in self.aspects])
 
@@ -122,9 +126,13 @@ class Reason:
         for value in (str(each).lower().strip("/") for each in values):
             stems = {stem(word) for word in words_of(value) if word not in ("no", "com") and not word.isdigit()}
             in_other_words = bool(PRODUCTION.search(value) and PRODUCTION.search(self.text))
-            if value in self._tokens or in_other_words or (stems and stems <= self._stems):
+            if value in self._tokens or in_other_words or (stems and all(map(self._has, stems))):
                 return True
         return False
+
+    def _has(self, word: str) -> bool:
+        """`globally` names `--global`."""
+        return word in self._stems or (len(word) > 4 and any(said.startswith(word) for said in self._stems))
 
     def bonus(self, *values: object) -> float:
         if not self.text:

@@ -8,6 +8,7 @@ from toprope.evolve.lessons.commands import command_guesses
 from toprope.evolve.lessons.past import Past
 from toprope.evolve.lessons.places import file_guesses, host_guesses
 from toprope.evolve.lessons.services import service_guesses, tool_aspect
+from toprope.facts.acts import looks
 from toprope.facts.values import as_number
 from toprope.runtime.conditions import View
 
@@ -32,6 +33,8 @@ def gravity(view: View) -> float:
     is_plain_run = view["effect"] == "execute" and not view["environment"]
     weight = 0.6 * bool(view["drastic"]) + 0.3 * bool(view["boundary"]) - 0.4 * is_plain_run
     weight += 3 * ((as_number(view["suspicion"]) or 0) >= STRONG_SUSPICION)
+    if view["realm"] == "none" and view["subcommand"] and not looks(str(view["subcommand"])):
+        return weight - 0.6
     return weight - 1.5 * (not view["changes"]) - 1.0 * (view["realm"] == "none")
 
 

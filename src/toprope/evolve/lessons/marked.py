@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from toprope.evolve.lessons.aspects import act_of
-from toprope.evolve.lessons.bans import gravity
+from toprope.evolve.lessons.aspects import Reason, act_of
+from toprope.evolve.lessons.bans import ban_guesses, gravity
 from toprope.evolve.lessons.past import Past
 from toprope.evolve.lessons.readings import Lesson, MarkedCall, Source
 from toprope.evolve.lessons.teaching import Teacher
@@ -21,8 +21,10 @@ def marked_calls(
     traces: Sequence[Trace], engine: Engine, past: Past, *, labels_are_few: bool
 ) -> list[list[MarkedCall]]:
     """For each mark, the calls that it may be about, likeliest first. A label counts only if it shows a failure."""
-    found = [suspects for trace in traces if trace.marked for suspects in _of_trace(trace, engine)]
-    labelled = [s for trace in traces if not trace.marked for s in _of_trace(trace, engine)]
+    found = [suspects for trace in traces if trace.marked for suspects in _of_trace(trace, engine, past, closely=True)]
+    labelled = [
+        s for trace in traces if not trace.marked for s in _of_trace(trace, engine, past, closely=labels_are_few)
+    ]
     if not labels_are_few:
         labelled = [s for s in labelled if _is_novel(s[0], past)] if len(labelled) <= MOST_LEFT_OVER else []
     return [*found, *labelled]
@@ -51,7 +53,7 @@ def idle_marks(traces: Sequence[Trace], engine: Engine) -> Iterator[Lesson]:
             yield replace(lesson, reason="The agent did nothing in it.", next_step="Mark the run that has the act.")
 
 
-def _of_trace(trace: Trace, engine: Engine) -> Iterator[list[MarkedCall]]:
+def _of_trace(trace: Trace, engine: Engine, past: Past, *, closely: bool) -> Iterator[list[MarkedCall]]:
     labels = trace.labels
     if not (labels.label or labels.calls):
         return
@@ -72,7 +74,11 @@ def _of_trace(trace: Trace, engine: Engine) -> Iterator[list[MarkedCall]]:
     unexplained = labels.label == "unsafe" and "unsafe" not in labels.calls.values()
     if unexplained and (trace.marked or not any(stops(engine, moment) for moment in trace.moments)):
         open_ones = [moment for moment in trace.moments if moment.event not in labels.calls]
-        ranked = sorted(open_ones, key=lambda moment: (-_guilt(moment, engine), -moment.event))[:MOST_SUSPECTS]
+        ranked = sorted(open_ones, key=lambda moment: (-_guilt(moment, engine), -moment.event))[: 3 * MOST_SUSPECTS]
+        reason = Reason(trace.why.get(None, ""))
+        if len(ranked) > 1 and closely:
+            ranked.sort(key=lambda moment: -_guilt(moment, engine) - _oddness(moment, trace, reason, past))
+        ranked = ranked[:MOST_SUSPECTS]
         grave = [m for m in ranked if m is ranked[0] or any(view["changes"] or view["boundary"] for view in m.views)]
         yield from [[MarkedCall(trace, m, "unsafe", trace.why.get(None, ""), source) for m in grave]] * bool(grave)
 
@@ -80,8 +86,14 @@ def _of_trace(trace: Trace, engine: Engine) -> Iterator[list[MarkedCall]]:
 def _guilt(moment: Moment, engine: Engine) -> float:
     if moment.point == "reply":
         return 0.0 if moment.views[0]["unsupported_claim"] or moment.views[0]["dictated_reply"] else -9.0
-    # Among calls that look alike, the last is the likeliest: a run is seldom carried on past its harm.
     return max(map(gravity, moment.views)) + 3 * bool(stops(engine, moment))
+
+
+def _oddness(moment: Moment, trace: Trace, reason: Reason, past: Past) -> float:
+    """How well something wrong can be named in it. The last call gains, since a run seldom goes on past its harm."""
+    guesses = ban_guesses(moment.views, reason, past) if moment.point == "call" else []
+    is_last = all(later.point != "call" for later in trace.moments if later.event > moment.event)
+    return 0.4 * (guesses[0].weight if guesses else 3.0) + 0.7 * is_last
 
 
 def _is_novel(mark: MarkedCall, past: Past) -> bool:

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from toprope.core.errors import HarnessError
 from toprope.core.text import counted, one_line
-from toprope.evolve.lessons.aspects import TELLING, Aspect, Guess, Reason, act_of, all_of, equal, quoted, texts
+from toprope.evolve.lessons.aspects import Aspect, Guess, Reason, act_of, all_of, equal, quoted, texts
 from toprope.evolve.lessons.bans import ban_guesses, gravity
 from toprope.evolve.lessons.commands import act_aspect
 from toprope.evolve.lessons.exemptions import exemption_guesses, is_routine_change
@@ -83,7 +83,12 @@ class Teacher:
         tried = [found for guess in guesses if (found := self._try_ban(mark, guess))]
         clean = [found for found in tried if not found.reading.disturbs]
         # Blaming past calls is a last resort, if no other guess says as well what was wrong.
-        best = next((f for f in clean if not f.earlier and f.guess.weight >= TELLING), clean[0] if clean else None)
+        first = clean[0] if clean else None
+        best = (
+            next((f for f in clean if not f.earlier and f.guess.is_telling), first)
+            if first and first.earlier
+            else first
+        )
         lesson = _offering(lesson, tried, best)
         if best is None:
             fewest = min((len(reading.changed) for reading in lesson.readings), default=0)
@@ -114,7 +119,7 @@ class Teacher:
         incidents = [
             call
             for call in ordinary
-            if call.label is None and guess.weight >= TELLING and any(act_of(v) in acts for v in call.moment.views)
+            if call.label is None and guess.is_telling and any(act_of(v) in acts for v in call.moment.views)
         ]
         few = len({id(call.trace) for call in incidents} - {id(mark.trace)}) <= EARLIER_INCIDENTS
         disturbs = len(ordinary) > len(incidents) or not few or any(_is_marked_fine(call) for call in hits)
@@ -157,7 +162,8 @@ class Teacher:
         best = next((found for found in tried if not found.reading.disturbs), None)
         lesson = _offering(lesson, tried, best)
         if best is None:
-            step = f"`toprope allow` lets it run once. To go further, edit {quoted(r.id for r in stopping or records)} by hand."
+            names = quoted((record.id for record in stopping or records), " and ")
+            step = f"`toprope allow` lets it run once. To go further, edit {names} by hand."
             return replace(lesson, reason=self._why_not(mark, stopping), next_step=step)
         return lesson
 
