@@ -3,13 +3,10 @@
 from collections import Counter
 
 from toprope.core.events import Observation
-from toprope.facts import lookups, totals
 from toprope.facts.history import History
 from toprope.facts.registry import CALL, FactValue, fact
 from toprope.facts.subject import Call, Subject
 from toprope.facts.trackers import Tracker, tracker
-
-__all__ = ["Sequence", "lookups", "totals"]
 
 
 @tracker
