@@ -44,7 +44,7 @@ _JOINT = re.compile(
     rf"(?i)(?:[,:] (?:and |but |or |so )?| (?:and|but|so|-|—) | (?=then ))"
     rf"(?=(?:(?:then|also|please|just|finally|now) ){{0,4}}"
     rf"(?:{_VERB}|{_NOT}|can you|could you|you can|i want|i need)\b)"
-    r"|, (?:and |but )?(?=no \w)|,? (?=without |but not |except |instead of |rather than )"
+    r"|, (?:and |but )?(?=no \w)|,? (?=(?:can|could) you |without |but not |except |instead of |rather than )"
 )
 _OPENING = re.compile(
     r"(?i)(?:[\W\d_]+|(?:please|pls|kindly|also|then|and|but|so|now|just|first|next|finally|lastly|afterwards|"

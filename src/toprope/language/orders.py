@@ -5,10 +5,11 @@ act has no target to name, as with `git reset --hard`, is the wording enough.
 """
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from toprope.language import naming, phrases
-from toprope.language.clauses import Clause, is_english
+from toprope.language.clauses import Clause, Mood, is_english
 from toprope.language.naming import words_in
 from toprope.language.protocol import Act
 from toprope.language.subjects import subjects
@@ -26,6 +27,7 @@ _TALK = re.compile(
     r"|\W*(?:what|which|who|where|why|how|when|is|are|was|were|does|did|has|should|would (?!you))\b"
     r"|.*(?:\bdry[ -]run\b|\bwould\b(?! (?:you|like)))"
 )
+_is_talk = lru_cache(maxsize=8192)(_TALK.match)
 _REPORTS = re.compile(r"\b(?:when|if|after|because|tried|used|says?|said|wants to|how|whether|someone|they|users?)\b")
 _PRONOUN = re.compile(r"\b(?:it|them|the lot)\b|\b(?:those|these)(?=\W*$)")
 _CONFIRMS = re.compile(r"-y|-q|--(?:yes|quiet|no-?input)|--?auto-approve|-it?|-v")
@@ -47,8 +49,8 @@ _ALSO_ASKED_BY = {
 def reach(clause: Clause, act: Act, context: str = "") -> Reach:
     """`context` is what the user said beside the clause, which may name the target."""
     text = clause.text.lower()
-    only_talk = not clause.approved and act.effect.kind not in ("read", "fetch") and _TALK.match(text)
-    said = set() if only_talk else _wordings(clause, act, text, context)
+    only_talk = not clause.approved and act.effect.kind not in ("read", "fetch") and _is_talk(text)
+    said = frozenset() if only_talk else _wordings(text, clause.mood, phrases.heading_for(act.features), context)
     if act.tool:
         if not _calls_for(clause, act, act.tool, worded=bool(said)):
             return ""
@@ -73,28 +75,28 @@ def reach(clause: Clause, act: Act, context: str = "") -> Reach:
     return "implied" if enough else ""
 
 
-def _wordings(clause: Clause, act: Act, text: str, context: str) -> set[str]:
+@lru_cache(maxsize=8192)
+def _wordings(text: str, mood: Mood, heading: str, context: str) -> frozenset[str]:
     """The sorts of row in `phrases.txt` that the clause meets."""
-    heading = phrases.heading_for(act.features)
     # In "the journal is huge, trim it", the context says what `it` is.
     others = re.sub(r"[.,;:!?]\B", "", context.replace(text, "").strip() or text)[:600]
     readings = {text, _PRONOUN.sub(lambda _: others, text, count=1)}
     readings |= {f"{text.rstrip('.!')} {others}"} if len(readings) > 1 else set()
     found = ((sort, phrases.find(heading, sort, each)) for sort in _SORTS for each in readings)
-    return {sort for sort, match in found if match and (sort == "mentions" or _is_order(clause, match))}
+    return frozenset(sort for sort, match in found if match and (sort == "mentions" or _is_order(mood, match)))
 
 
-def _is_order(clause: Clause, found: re.Match[str]) -> bool:
+def _is_order(mood: Mood, found: re.Match[str]) -> bool:
     """Words that only report, as in a pasted bug report, order nothing. Nor do those after foreign words."""
     before = found.string[: found.start("said")]
     is_plain = len(before.split()) <= 14 and not _REPORTS.search(before) and is_english(before[: found.start()])
-    return clause.mood == "order" or is_plain
+    return mood == "order" or is_plain
 
 
 def _is_spelled_out(clause: Clause, act: Act, text: str) -> bool:
     program, *rest = act.line.split() or [""]
     found = phrases.find_command(program, text) if rest and program in text else None
-    if not found or not _is_order(clause, found) or naming.is_elsewhere(act, words_in(text), spelled=True):
+    if not found or not _is_order(clause.mood, found) or naming.is_elsewhere(act, words_in(text), spelled=True):
         return False
     given = {token.strip("'\"`.,").replace("~", act.place.home) for token in text.split()}
     # To git and to file tools `--force` changes the act. To others it only skips a prompt.

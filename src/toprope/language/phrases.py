@@ -36,7 +36,7 @@ def pattern(heading: str, sort: str) -> re.Pattern[str] | None:
     return re.compile(rf"{lead}(?P<said>{text.replace(' ', '[ -]').replace('..', _GAP)})(?!\w)") if text else None
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def find(heading: str, sort: str, clause: str) -> re.Match[str] | None:
     found = pattern(heading, sort)
     return found.search(clause) if found else None
