@@ -234,6 +234,7 @@ rules:
         - {suspicion: {at_least: 2}}
         - {untrusted_name: true, effect: {is_not: fetch}}
         - {after_planted: true, realm: [service, host], effect: fetch}
+    unless: [{zone: local}]
     action: consult
     surface: several
     failure: tainted_context
