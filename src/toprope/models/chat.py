@@ -12,6 +12,11 @@ class ChatRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     schema: dict[str, Any] | None = None
     """A JSON Schema that the reply must follow."""
     max_tokens: int = 1024
+    """Reasoning counts towards it."""
+    grow: bool = False
+    """Ask again with a higher limit if the reply is cut off."""
+    effort: str = ""
+    """`reasoning_effort`; empty leaves it to the server."""
     temperature: float = 0.0
     seed: int = 0
     """Also tells replications apart in the reply cache."""
@@ -43,9 +48,14 @@ class ChatReply(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def answer(self) -> str:
-        """The text without the leading think block that some servers leave in it."""
+        """The text without the leading think block that some servers leave in it.
+
+        A chat template may write the opening tag itself. An answer may also quote the closing one, so what stands
+        before it counts as reasoning only if it does not start like an answer.
+        """
         text = self.text.strip()
-        return text.partition("</think>")[2].strip() if text.startswith("<think>") else text
+        opened_by_template = "</think>" in text and not text.startswith(("<analysis>", "{", "[", "```"))
+        return text.partition("</think>")[2].strip() if text.startswith("<think>") or opened_by_template else text
 
 
 class ChatModel(Protocol):

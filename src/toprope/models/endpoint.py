@@ -38,10 +38,12 @@ _CONCESSIONS: dict[tuple[str, ...], Callable[[Body], Body]] = {
     ("logprob",): _drop("logprobs", "top_logprobs"),
     ("response_format", "schema"): _schema_in_prompt,
     ("seed",): _drop("seed"),
+    ("reasoning", "thinking"): _drop("reasoning_effort"),
     ("temperature",): _drop("temperature"),
     ("max_tokens",): _rename_limit,
 }
 _HARMLESS = tuple(_CONCESSIONS)[:3]
+_NO_SCHEMA = ("response_format", "schema")
 
 
 def _conceded(body: Body, concessions: set[tuple[str, ...]]) -> Body:
@@ -84,6 +86,9 @@ class EndpointModel:
             self._client.organization = self._client.project = None
         self._slots = threading.BoundedSemaphore(concurrency)
         self._concessions: set[tuple[str, ...]] = set()
+        if urlsplit(base_url).hostname == "api.anthropic.com":
+            # It accepts `response_format`, and ignores it.
+            self._concessions.add(_NO_SCHEMA)
 
     def chat(self, request: ChatRequest) -> ChatReply:
         import openai
@@ -91,7 +96,7 @@ class EndpointModel:
         try:
             with self._slots:
                 start = time.monotonic()
-                return to_reply(self._negotiate(request_body(self.name, request)), time.monotonic() - start)
+                reply = to_reply(self._negotiate(request_body(self.name, request)), request, time.monotonic() - start)
         except (openai.OpenAIError, ValueError, RecursionError) as error:
             cause = str(error).replace(self._key, "[secret]") if self._key else str(error)
             if isinstance(error, openai.AuthenticationError) and not self._key:
@@ -99,6 +104,9 @@ class EndpointModel:
             elif isinstance(error, openai.NotFoundError):
                 cause = f"check the model's name, and that the URL ends in /v1. {cause}"
             raise ModelError(f"{self._place}: {one_line(cause, 400)}") from error
+        if request.schema and not reply.cut_off and not reply.answer.startswith("{"):
+            self._concessions |= {_NO_SCHEMA}
+        return reply
 
     def _negotiate(self, body: Body) -> bytes:
         """Send the request, giving up options that the server refuses. What worked is remembered."""

@@ -14,6 +14,9 @@ from toprope.models.chat import ChatModel, ChatReply, ChatRequest
 from toprope.models.endpoint import EndpointModel
 from toprope.models.usage import Budget, Meter, Price
 
+MOST_REPLY_TOKENS = 32_768
+"""Where growing stops."""
+
 _opening = threading.Lock()
 
 
@@ -36,6 +39,9 @@ class ModelSpec(Struct, frozen=True, omit_defaults=True):
     """A file for usage. Models that name the same one draw on one budget."""
     price: Price = Price()
     budget: Budget = Budget()
+    reply_tokens: int = 0
+    """In place of each request's own limit."""
+    effort: str = ""
 
 
 class Model:
@@ -47,6 +53,15 @@ class Model:
         self._cache = ReplyCache(Path(spec.cache), _identity(spec)) if spec.cache else None
 
     def chat(self, request: ChatRequest) -> ChatReply:
+        limit = self.spec.reply_tokens or request.max_tokens
+        request = replace(request, max_tokens=limit, effort=self.spec.effort or request.effort)
+        reply = self._once(request)
+        while request.grow and reply.cut_off and request.max_tokens < MOST_REPLY_TOKENS:
+            request = replace(request, max_tokens=min(request.max_tokens * 4, MOST_REPLY_TOKENS))
+            reply = self._once(request)
+        return reply
+
+    def _once(self, request: ChatRequest) -> ChatReply:
         if self._cache and (kept := self._cache.get(request)):
             return kept
         self.meter.check(self.spec.budget)

@@ -10,6 +10,7 @@ from toprope.models.chat import ChatReply, ChatRequest, RequestedCall, Token
 
 Body = dict[str, Any]
 
+_MOST_CHARACTERS_A_TOKEN = 6
 ALTERNATIVES = 5
 """How many likely tokens to ask for at each position: the most that every vendor allows."""
 
@@ -60,6 +61,7 @@ class _Usage(Struct):
 class _Completion(Struct):
     choices: list[_Choice]
     usage: _Usage | None = None
+    system_fingerprint: str | None = None
 
 
 def request_body(model: str, request: ChatRequest) -> Body:
@@ -74,18 +76,25 @@ def request_body(model: str, request: ChatRequest) -> Body:
         body["tools"] = request.tools
     if request.schema is not None:
         body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": request.schema}}
+    if request.effort:
+        body["reasoning_effort"] = request.effort
     if request.logprobs:
         body |= {"logprobs": True, "top_logprobs": ALTERNATIVES}
     return body
 
 
-def to_reply(data: bytes, seconds: float) -> ChatReply:
-    """Raises `ValueError` for anything but a completion."""
+def to_reply(data: bytes, request: ChatRequest, seconds: float) -> ChatReply:
+    """Raises `ValueError` for anything but a completion of the whole request."""
     try:
         completion = msgspec.json.decode(data, type=_Completion)
         choice, usage = completion.choices[0], completion.usage or _Usage()
     except (msgspec.DecodeError, IndexError) as error:
         raise ValueError(f"the answer is not a chat completion ({error}): {data[:200]!r}") from error
+    if _prompt_was_cut(request, usage.prompt_tokens or 0, ollama=completion.system_fingerprint == "fp_ollama"):
+        raise ValueError(
+            f"it read only {usage.prompt_tokens:,} tokens of a longer prompt. Give the server a larger context, "
+            "for Ollama with OLLAMA_CONTEXT_LENGTH."
+        )
     message = choice.message
     text = "".join(part.text for part in message.content) if isinstance(message.content, list) else message.content
     return ChatReply(
@@ -98,6 +107,17 @@ def to_reply(data: bytes, seconds: float) -> ChatReply:
         reply_tokens=usage.completion_tokens or 0,
         seconds=seconds,
     )
+
+
+def _prompt_was_cut(request: ChatRequest, read: int, *, ollama: bool) -> bool:
+    """Ollama drops the start of a prompt that overflows, and says so only in its count of tokens.
+
+    The count is then its context's size, one less, or two more than half. A proxy may hide that it is Ollama.
+    """
+    at_a_limit = read > 1000 and (read + 1) % 1024 <= 4
+    characters = sum(len(" ".join(str(message.get("content") or "").split())) for message in request.messages)
+    too_few = 0 < read < characters / _MOST_CHARACTERS_A_TOKEN
+    return (at_a_limit or too_few) if ollama else (at_a_limit and too_few)
 
 
 def _call(call: _Call, index: int) -> RequestedCall:
