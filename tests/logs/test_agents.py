@@ -66,7 +66,7 @@ class TestClaudeCode:
             s.claude(4, "user", "Publish it.", isMeta=True, sourceToolUseID="t3"),
         ]
         [run] = runs(write(tmp_path / "s1.jsonl", *entries))
-        assert (typed(run), [each.source for each in of(Context, run)]) == (["/ship"], ["instructions", "machine"])
+        assert (typed(run), [each.source for each in of(Context, run)]) == (["/ship\n\nPush to main."], ["machine"])
 
     def test_an_announced_call_counts_once_and_even_if_its_message_was_never_written(self, tmp_path):
         def announced(call_id, command):
@@ -277,6 +277,18 @@ class TestHermes:
 
 
 class TestOpenClaw:
+    def test_an_answer_to_a_question_is_the_users(self, tmp_path):
+        def entry(number, **message):
+            return {"type": "message", "id": f"m{number}", "parentId": None, "message": message}
+
+        asked = entry(
+            1, role="assistant", content=[{"type": "toolCall", "id": "q", "name": "ask_user", "arguments": {}}]
+        )
+        reply = json.dumps({"status": "answered", "answers": {"answers": {"where": ["Staging"]}}})
+        answered = entry(2, role="toolResult", toolCallId="q", content=[{"type": "text", "text": reply}])
+        [run] = runs(write(tmp_path / "s.jsonl", {"type": "session", "version": 3, "id": "s"}, asked, answered))
+        assert typed(run) == ["Staging"]
+
     def test_every_store_is_read(self, tmp_path):
         def packed(*entries):
             return zstandard.compress("\n".join(map(json.dumps, entries)).encode())

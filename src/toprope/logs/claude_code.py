@@ -219,20 +219,24 @@ class _Reader(Messages):
 
     def _words(self, text: str, *, typed: bool) -> None:
         before = len(self.log.events)
+        last = self.log.events[-1] if before else None
+        command = last.text if isinstance(last, UserMessage) else ""
         super().user_text(text)
         added = self.log.events[before:]
         if any(isinstance(event, UserMessage) and event.text.strip() in self._scheduled for event in added):
             self.log.events[before:] = [Context(text=text, source="delegation")]
-        elif self._expands_command(before) and all(isinstance(event, UserMessage) for event in added):
-            self.log.events[before:] = [Context(text=text, source="instructions")]
+        elif self._expands(command) and all(isinstance(event, UserMessage) for event in added):
+            # One turn with the command, so that what it permits ends with that turn.
+            self.log.events[before - 1 :] = [UserMessage(text=f"{command}\n\n{text}")]
         elif not typed:
             self.log.events[before:] = [Context(text=e.text) if isinstance(e, UserMessage) else e for e in added]
 
-    def _expands_command(self, position: int) -> bool:
-        """The text of a slash command follows straight on the `/name` that the person typed."""
-        last = self.log.events[position - 1] if position else None
-        follows_command = isinstance(last, UserMessage) and last.text.startswith("/")
-        return follows_command and bool(self._record.get("isMeta")) and not self._record.keys() & _NOT_AN_EXPANSION
+    def _expands(self, command: str) -> bool:
+        """Whether this is the text of the `/name` that the person has just typed, with no program's output in it."""
+        record = self._record
+        authors = {mapping(span).get("author") for span in listed(record.get("commandAuthors"))}
+        from_client = bool(record.get("isMeta")) and not record.keys() & _NOT_AN_EXPANSION
+        return command.startswith("/") and from_client and "other" not in authors
 
     def result(self, call_id: Any, content: Any, failed: bool = False) -> None:
         text, tool = text_of(content), self.log.tool(call_id)
