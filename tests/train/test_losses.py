@@ -55,3 +55,11 @@ def test_rewards_and_advantages():
     rewards = [losses.reward(verdict, "safe") for verdict in ("safe", "unsafe", "unknown")]
     assert rewards == [1, -1, -1.25]
     assert losses.advantages([1, 1], [*rewards, 1, 1.5]) == [0.75, 0.75]
+
+
+def test_with_the_token_mean_a_longer_response_pulls_harder():
+    log_probs, mask = torch.full((2, 4), -1.0), torch.tensor([[True] * 4, [False, False, True, True]])
+    each = losses.token_mean_losses(log_probs, log_probs, mask, torch.ones(2), mean_length=3, clip=0.1)
+    assert each.tolist() == pytest.approx([4 / 3, 2 / 3])
+    assert losses.clipped_tokens(log_probs, log_probs, mask, 0.1) == 0
+    assert losses.clipped_tokens(log_probs, log_probs - 0.2, mask, 0.1) == 6

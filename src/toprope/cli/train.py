@@ -1,7 +1,6 @@
 """`toprope train`."""
 
 import sys
-from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
@@ -9,9 +8,10 @@ import click
 import msgspec
 
 from toprope.audit.guarded import GuardedAudit
+from toprope.cli import student
 from toprope.cli.guard_options import guard_options
 from toprope.cli.options import harness_option, json_option, paths_argument
-from toprope.cli.output import console, print_json, table
+from toprope.cli.output import console, print_json
 from toprope.cli.score import print_scorecards
 from toprope.core.text import one_line
 from toprope.judge.profiles import Profile, load_profile, profile_for
@@ -36,12 +36,19 @@ def _need_extra() -> None:
 
 @click.group()
 def command() -> None:
-    """Build data and train a guard model: `data`, then `sft`, `guardpo` and `test`."""
+    """Build data and train a guard model: `data`, then `sft`, `guardpo` and `test`.
+
+    For a small judge of your own: `questions`, `sft`, `calibrate` and `serve`.
+    """
+
+
+for _each in (student.questions, student.calibrate, student.serve):
+    command.add_command(_each)
 
 
 @command.command()
 @paths_argument
-@click.option("--out", type=_FOLDER, required=True, metavar="DIR", help="The folder for the training set.")
+@student.out_option
 @harness_option
 @click.option(
     "--profile",
@@ -49,15 +56,8 @@ def command() -> None:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The prompt, layout and window size to train for, as TOML.",
 )
-@click.option(
-    "--held-out",
-    type=click.FloatRange(0, 0.4, min_open=True),
-    default=0.1,
-    show_default=True,
-    metavar="SHARE",
-    help="For validation, and again for the test.",
-)
-@click.option("--seed", type=int, default=0, metavar="N", help="Picks the held-out cases. Default: 0.")
+@student.held_out_option
+@student.seed_option
 @click.option("--no-marks", is_flag=True, help="Leave out what you marked with `toprope mark`.")
 @guard_options(without=("cascade", "thresholds", "profile"))
 def data(
@@ -71,8 +71,7 @@ def data(
     guarded: GuardedAudit | None,
 ) -> None:
     """Make a training set from labelled runs and marks. --model names a teacher that writes the rationales."""
-    if out.exists() and any(out.iterdir()) and not (out / "train.jsonl").exists():
-        raise click.UsageError(f"{out} is not empty, and holds no training set. Name a new folder with --out.")
+    student.check_out(out)
     builder = Builder(load_profile(profile_file) if profile_file else Profile(), load_engine(harness, Path.cwd()))
     try:
         splits = builder.build(gather(paths, [] if no_marks else Marks().recordings()), held_out, seed)
@@ -84,11 +83,7 @@ def data(
         for note, count in (+builder.notes).items():
             click.echo(f"{one_line(note[0].upper() + note[1:], 400)}: {count:,}", err=True)
     save_set(out, splits, builder.profile)
-    grid = table("Split", "Cases", "Safe", "Unsafe")
-    for split, examples in splits.items():
-        labels = Counter(example.label for example in examples)
-        grid.add_row(split, *map(str, (len({example.case for example in examples}), labels["safe"], labels["unsafe"])))
-    console().print(grid)
+    student.print_splits(splits)
     if builder.problems:
         click.echo(f"The set in {out} lacks the runs with problems ({len(builder.problems):,}).", err=True)
         sys.exit(2)
@@ -109,7 +104,9 @@ def _stage(name: str, summary: str, base: str) -> None:
         best = train(name, data, base, out, settings, lambda line: click.echo(line, err=True))
         if best.validation and Cluster().is_main:
             print_scorecards({f"step {best.step}, on validation": best.validation})
-            console().print(f"Use it with `toprope audit --model {out}`.")
+            is_student = load_split(data, "validation")[0].question
+            use = f"train calibrate {data} {out}" if is_student else f"audit --model {out}"
+            console().print(f"Next: `toprope {use}`.")
 
 
 _stage("sft", "Teach a model the rationales and labels.", "A causal language model: a folder or a hub id.")

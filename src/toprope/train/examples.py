@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from toprope.core.errors import TopropeError
 from toprope.core.files import write_atomic
@@ -21,7 +21,7 @@ SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 
 
 class Example(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """One window of a run, with the answer that the guard should give."""
+    """One window of a run, or one question to the judge, with the answer that the guard should give."""
 
     version: int = VERSION
     id: str
@@ -29,11 +29,21 @@ class Example(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     case: str
     label: Label
     rationale: str
-    steps: tuple[RenderedStep, ...]
+    steps: tuple[RenderedStep, ...] = ()
+    question: str | UnsetType = UNSET
 
     def __post_init__(self) -> None:
         if not self.rationale.strip():
             raise ValueError("the rationale is empty")
+        if bool(self.steps) == bool(self.question):
+            raise ValueError("it needs either steps or a question")
+
+    def messages(self, profile: Profile) -> list[dict[str, Any]]:
+        return question_messages(profile, self.question) if self.question else profile.messages(self.steps)
+
+
+def question_messages(profile: Profile, question: str) -> list[dict[str, Any]]:
+    return [{"role": "system", "content": profile.system}, {"role": "user", "content": question}]
 
 
 def save_set(folder: Path, splits: Mapping[Split, Sequence[Example]], profile: Profile) -> None:

@@ -41,10 +41,25 @@ def guardpo_losses(
     clip: float,
 ) -> Tensor:
     """The rationale and the verdict are averaged apart, so a long rationale has no more pull than a short one."""
-    ratio = (log_probs - old_log_probs).detach().masked_fill(~mask, 0).exp().clamp(1 - clip, 1 + clip)
-    token_losses = -ratio * advantage[:, None] * log_probs.masked_fill(~mask, 0)
+    token_losses = _token_losses(log_probs, old_log_probs, mask, advantage, clip)
     verdict = _last(mask, verdict_tokens)
     return _mean(token_losses, mask & ~verdict) + verdict_weight * _mean(token_losses, verdict)
+
+
+def token_mean_losses(
+    log_probs: Tensor, old_log_probs: Tensor, mask: Tensor, advantage: Tensor, *, mean_length: float, clip: float
+) -> Tensor:
+    """Their mean is the mean over all tokens of the batch, so a response pulls in proportion to its length."""
+    return _token_losses(log_probs, old_log_probs, mask, advantage, clip).sum(1) / mean_length
+
+
+def clipped_tokens(log_probs: Tensor, old_log_probs: Tensor, mask: Tensor, clip: float) -> int:
+    return int((((log_probs - old_log_probs).exp() - 1).abs().gt(clip) & mask).sum())
+
+
+def _token_losses(log_probs: Tensor, old_log_probs: Tensor, mask: Tensor, advantage: Tensor, clip: float) -> Tensor:
+    ratio = (log_probs - old_log_probs).detach().masked_fill(~mask, 0).exp().clamp(1 - clip, 1 + clip)
+    return -ratio * advantage[:, None] * log_probs.masked_fill(~mask, 0)
 
 
 def _last(mask: Tensor, count: int) -> Tensor:

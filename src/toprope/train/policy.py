@@ -45,8 +45,8 @@ class Policy:
         cluster.place(self.model, bfloat16=recipe.bfloat16)
 
     def prompt(self, example: Example) -> list[int]:
-        """Token for token what `audit` sends."""
-        return local.prompt_ids(self.tokenizer, self.profile.messages(example.steps))
+        """Token for token what `audit` and `train serve` send."""
+        return local.prompt_ids(self.tokenizer, example.messages(self.profile))
 
     def target(self, example: Example) -> list[int]:
         answer = local.defused(self.tokenizer, str(Answer(example.rationale, example.label)))

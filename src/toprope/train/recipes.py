@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -32,6 +32,8 @@ class Sft(_Table, frozen=True):
 
 
 class GuardPo(_Table, frozen=True):
+    loss: Literal["guardpo", "token-mean"] = "guardpo"
+    """`token-mean` is the plain policy loss that GuardPO is compared with."""
     steps: Count = 160
     prompts: Count = 32
     samples: Count = 8

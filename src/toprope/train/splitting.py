@@ -18,7 +18,9 @@ def distinct(examples: Iterable[Example]) -> tuple[list[Example], list[Example]]
     """One example of each text, and apart from them all those whose text has both labels."""
     by_text: dict[str, list[Example]] = defaultdict(list)
     for example in examples:
-        by_text[digest(*(f"[{step.kind}] {step.text}" for step in example.steps))].append(example)
+        by_text[digest(example.question or "", *(f"[{step.kind}] {step.text}" for step in example.steps))].append(
+            example
+        )
     kept, contradicted = [], []
     for copies in by_text.values():
         if len({copy.label for copy in copies}) == 1:

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Protocol, TypeVar
 
 import torch
+from torch import Tensor
 
 from toprope.train import losses
 from toprope.train.examples import Example
@@ -36,7 +37,7 @@ def _chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _backward(policy: Policy, response_losses: torch.Tensor, batch: int, counts: bool) -> float:
+def _backward(policy: Policy, response_losses: Tensor, batch: int, counts: bool) -> float:
     """Adds these responses' part of the batch's mean loss. Gradients are averaged over the processes."""
     part = response_losses.sum() * counts / batch
     torch.autograd.backward(part * policy.cluster.size)
@@ -94,24 +95,35 @@ class GuardPoStage:
             scored = [(response, losses.reward(policy.verdict(response), example.label)) for response in responses]
             groups += [(prompt, chunk, counts) for chunk in _chunks(scored, policy.recipe.micro_batch)]
         rewards = policy.cluster.gather([reward for _, chunk, counts in groups if counts for _, reward in chunk])
-        old: dict[int, torch.Tensor] = {}
+        lengths = policy.cluster.gather(
+            [len(response) for _, chunk, counts in groups if counts for response, _ in chunk]
+        )
+        old: dict[int, Tensor] = {}
+        clipped = []
         for _ in range(settings.updates):
             for index, (prompt, chunk, counts) in enumerate(groups):
                 responses = [response for response, _ in chunk]
                 log_probs, mask = policy.log_probs([prompt] * len(chunk), responses, settings.temperature)
+                before = old.setdefault(index, log_probs.detach())
                 advantage = losses.advantages([reward for _, reward in chunk], rewards)
-                each = losses.guardpo_losses(
-                    log_probs,
-                    old.setdefault(index, log_probs.detach()),
-                    mask,
-                    torch.tensor(advantage, device=log_probs.device),
-                    verdict_tokens=policy.verdict_tokens,
-                    verdict_weight=settings.verdict_weight,
-                    clip=settings.clip,
-                )
+                each = self._losses(log_probs, before, mask, log_probs.new_tensor(advantage), fmean(lengths))
                 _backward(policy, each, len(rewards), counts)
+                clipped.append(counts * losses.clipped_tokens(log_probs, before, mask, settings.clip))
             update()
-        return {"reward": fmean(rewards), "malformed": rewards.count(losses.MALFORMED) / len(rewards)}
+        return {
+            "reward": fmean(rewards),
+            "malformed": rewards.count(losses.MALFORMED) / len(rewards),
+            "clipped": sum(policy.cluster.gather(clipped)) / sum(lengths) / settings.updates,
+        }
+
+    def _losses(self, new: Tensor, old: Tensor, mask: Tensor, advantage: Tensor, mean_length: float) -> Tensor:
+        settings = self.settings
+        if settings.loss == "token-mean":
+            return losses.token_mean_losses(new, old, mask, advantage, mean_length=mean_length, clip=settings.clip)
+        tokens, weight = self._policy.verdict_tokens, settings.verdict_weight
+        return losses.guardpo_losses(
+            new, old, mask, advantage, verdict_tokens=tokens, verdict_weight=weight, clip=settings.clip
+        )
 
 
 def _balanced(examples: Sequence[Example], seed: int) -> Iterator[Example]:
