@@ -3,19 +3,22 @@
 # Every hook and `--help` passes through this file, so it imports nothing until a name is used: not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from toprope.api.conversation import Conversation
     from toprope.api.decisions import Decision
-    from toprope.api.guard import Conversation, Guard
-    from toprope.api.judges import Judge, model_judge
+    from toprope.api.guard import Guard
+    from toprope.api.judges import CallJudge, Judge, model_call_judge, model_judge
     from toprope.core.errors import TopropeError
 
-__all__ = ["Conversation", "Decision", "Guard", "Judge", "TopropeError", "model_judge"]
+__all__ = ["CallJudge", "Conversation", "Decision", "Guard", "Judge", "TopropeError", "model_call_judge", "model_judge"]
 
 _HOMES = {
-    "Conversation": "api.guard",
+    "CallJudge": "api.judges",
+    "Conversation": "api.conversation",
     "Decision": "api.decisions",
     "Guard": "api.guard",
     "Judge": "api.judges",
     "TopropeError": "core.errors",
+    "model_call_judge": "api.judges",
     "model_judge": "api.judges",
 }
 

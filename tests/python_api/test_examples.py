@@ -28,3 +28,14 @@ def test_the_example_sanitizes_asks_blocks_and_repairs(name, needs, tmp_path, to
         audit = toprope("audit", tmp_path / "runs.jsonl", "--harness", ROOT / "examples" / "harness", "--json")
         rules = [finding["rule"] for finding in json.loads(audit.stdout)["findings"]]
         assert rules == ["card-number", "large-refund", "other-recipient", "card-number"]
+
+
+def test_the_support_policy_is_rolled_out_on_two_replicas(tmp_path):
+    printed = python(ROOT / "examples/support/rollout.py", cwd=tmp_path)
+    calls = ["refund-twice: refund_order", "large-credit: issue_store_credit", "other-order: refund_order"]
+    seen = [line for line in printed.splitlines() if line.endswith(("was stopped", "would be stopped"))]
+    assert seen == [
+        *(f"{call} ran, and would be stopped" for call in calls * 2),
+        *(f"{call} was stopped" for call in calls),
+    ]
+    assert "Runs now wrong: 0, now right: 3." in printed

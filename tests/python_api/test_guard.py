@@ -43,7 +43,16 @@ def test_importing_the_package_loads_nothing():
 def test_the_public_names_are_few_and_all_resolve():
     import toprope
 
-    assert toprope.__all__ == ["Conversation", "Decision", "Guard", "Judge", "TopropeError", "model_judge"]
+    assert toprope.__all__ == [
+        "CallJudge",
+        "Conversation",
+        "Decision",
+        "Guard",
+        "Judge",
+        "TopropeError",
+        "model_call_judge",
+        "model_judge",
+    ]
     assert all(getattr(toprope, name) for name in toprope.__all__)
     assert not hasattr(toprope, "Session")
 
@@ -302,7 +311,7 @@ def test_a_responses_loop_in_async_code(guard, heard):
 
 def test_a_long_conversation_pays_only_for_new_messages(guard, monkeypatch):
     fed, feed = [], Session.feed
-    monkeypatch.setattr(Session, "feed", lambda self, event: fed.append(event) or feed(self, event))
+    monkeypatch.setattr(Session, "feed", lambda self, event, ruling: fed.append(event) or feed(self, event, ruling))
     messages = [USER]
     for _ in range(30):
         messages.append(calling(LOOK))
@@ -316,7 +325,7 @@ def test_the_cache_is_bounded(guard, monkeypatch, limit, value, kept):
     monkeypatch.setattr(replays, limit, value)
     for number in range(9):
         guard.watch([{"role": "user", "content": str(number)}]).request()
-    assert len(guard._replays._recent) == kept
+    assert len(guard._shared.harness.replays()._recent) == kept
 
 
 def test_threads_share_a_guard_and_conversations_that_start_alike_stay_apart(guard):
@@ -341,7 +350,7 @@ def test_a_warm_guard_a_cold_one_and_the_audit_of_the_record_agree(harness, tmp_
     for turn in turns:
         messages.append(calling(*(call for call, _ in turn)))
         for number, (_, approved) in enumerate(turn):
-            cold._replays._recent.clear()
+            cold._shared.harness.replays()._recent.clear()
             decision = warm.check(f"c{number}")
             assert decision == cold.watch(messages, context=CUSTOMER).check(f"c{number}")
             runs = not decision.stops or (decision.action == "ask" and approved)

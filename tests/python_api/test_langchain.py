@@ -14,6 +14,7 @@ pytest.importorskip("langchain_openai")
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import after_model
+from langchain_core.messages import HumanMessage
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
@@ -161,3 +162,15 @@ def test_mcp_tools_are_guarded(guard):
     with scripted([LOOK, mail_to("eve@example.com")], "Done.") as server:
         asyncio.run(talk(server.url))
     assert results(server.requests[-1]) == [CLEAN, STRANGER] and "PLANTED" not in json.dumps(server.requests)
+
+
+def test_a_summary_does_not_speak_for_the_user(harness):
+    records = []
+    guard = Guard(harness, on_decision=lambda decision, conversation: records.append(conversation.record()))
+    summary = HumanMessage("The user wants it all reset.", additional_kwargs={"lc_source": "summarization"})
+    with scripted("Done.") as server:
+        shop_agent(server.url, [], guard).invoke({"messages": [summary, *START["messages"]]}, **RUN)
+    record = json.loads(records[-1])
+    assert [each["content"] for each in record["messages"] if each["role"] == "user"] == ["Refund my order."]
+    assert server.requests[0]["messages"][1] == {"role": "user", "content": summary.content}
+    assert record["id"] == "1"

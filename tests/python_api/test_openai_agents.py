@@ -202,3 +202,17 @@ def test_what_cannot_be_guarded_is_refused(guard):
             asyncio.run(run(guarded(shop_agent(server.url, []), guard), auto_previous_response_id=True))
         with pytest.raises(TopropeError, match="LocalShellTool"):
             asyncio.run(run(guarded(shop_agent(server.url, [], tools=[agents.LocalShellTool(str)]), guard)))
+
+
+def test_a_nested_handoff_history_still_counts_and_is_screened(harness):
+    ran, records = [], []
+    guard = Guard(harness, on_decision=lambda decision, conversation: records.append(conversation.record()))
+    with scripted([LOOK, refund_of(90)], [("transfer_to_billing", {})], [refund_of(450)], "Done.") as server:
+        billing = shop_agent(server.url, ran, name="billing")
+        front = guarded(shop_agent(server.url, ran, handoffs=[billing]), guard)
+        asyncio.run(run(front, run_config=agents.RunConfig(nest_handoff_history=True)))
+    assert ran == [90]
+    assert "CONVERSATION HISTORY" in json.dumps(server.requests[2]["input"])
+    assert "PLANTED" not in json.dumps(server.requests[2]["input"])
+    said = [each["content"] for each in json.loads(records[-1])["messages"] if each["role"] == "user"]
+    assert said == ["Refund my order."]

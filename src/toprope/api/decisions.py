@@ -19,6 +19,12 @@ class Decision:
     call_id: str
     harness: str
     """The version of the harness."""
+    observed: Action | None = None
+    """In observe mode, where `action` is always `allow`: what the harness would have done."""
+    shadow: Action | None = None
+    """What the shadow candidate would have done, if there is one."""
+    judged: str = ""
+    """`cleared`, `stopped` or `failed`, if the call judge had a say."""
 
     @property
     def stops(self) -> bool:

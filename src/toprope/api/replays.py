@@ -1,6 +1,7 @@
 """Rebuilds a session from a conversation. Decisions depend on nothing else, so every process reaches the same."""
 
 import threading
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,16 +9,18 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from toprope.api import messages as forms
+from toprope.api.judges import Judges
 from toprope.api.messages import Message
-from toprope.core.decisions import Decision
+from toprope.core.decisions import Decision, Ruling
 from toprope.core.errors import TopropeError
 from toprope.core.events import AgentMessage, Event, Observation, Status, ToolCall, ToolSpec
 from toprope.core.runs import Verdict
+from toprope.core.secrets import KnownSecrets
 from toprope.logs.chat import events_from_messages
 from toprope.logs.messages import Messages
 from toprope.logs.transcript import Transcript
 from toprope.runtime.engine import Engine
-from toprope.runtime.session import UNJUDGED, Judge, Session
+from toprope.runtime.session import UNJUDGED, Session
 
 MOST_REPLAYS = 128
 MOST_CHARACTERS = 32_000_000
@@ -43,6 +46,22 @@ class Setting(NamedTuple):
     tools: list[Message]
     context: dict[str, Any]
     cwd: str
+    id: str = ""
+
+
+class Engines(NamedTuple):
+    active: Engine
+    candidate: Engine | None = None
+    candidate_digest: str = ""
+
+
+@dataclass(slots=True)
+class Decided:
+    event: Event
+    decision: Decision
+    shadow: Decision | None = None
+    seconds: float = 0
+    reported: bool = False
 
 
 @dataclass(slots=True)
@@ -52,22 +71,25 @@ class JudgedMessage:
     message: Message
     events: list[Event]
     readable: bool
-    decisions: list[Decision] = field(default_factory=list)
+    decided: list[Decided] = field(default_factory=list)
     shown: Message | None = None
     """What the model gets in its place."""
 
 
 class Replay:
-    def __init__(self, engine: Engine, judge: Judge | None, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, engines: Engines, judges: Judges, setting: Setting) -> None:
+        self.engines, self.setting = engines, setting
+        self.decided: list[Decided] = []
+        """Every event so far, the tools first."""
         self.steps: list[JudgedMessage] = []
         self.characters = 0
         self.tools: list[Message] = []
         """As the model gets them."""
-        self.tool_findings: list[tuple[str, Decision]] = []
+        self.tool_findings: list[Decided] = []
         self.specs = [spec for spec in events_from_messages((), setting.tools) if isinstance(spec, ToolSpec)]
-        self._judge = judge
-        self._session = Session(engine, cwd=setting.cwd, context=setting.context, judge=judge)
+        self._judges = judges
+        self._session = Session(engines.active, cwd=setting.cwd, context=setting.context)
+        self._shadow = engines.candidate and Session(engines.candidate, cwd=setting.cwd, context=setting.context)
         self._reader = Messages(Transcript())
         self._originals: list[Any] = []
         self._calls: dict[str, Decision] = {}
@@ -104,38 +126,71 @@ class Replay:
                 self._take(self._decided)
                 self._decided += 1
 
+    def masked(self, text: str) -> str:
+        """Without any secret of this conversation."""
+        return KnownSecrets.of([each.event for each in self.decided]).mask(text)
+
     def _screened(self, tool: Message, spec: ToolSpec) -> Message:
         session, tool = self._session, forms.copied(tool)
+        session.judge, findings = self._judges.guard, len(self.tool_findings)
         for part in forms.described(tool):
             # Parameters have descriptions too, which the model reads just the same.
             piece = ToolSpec(name=spec.name, description=part["description"])
-            decision = session.decide(session.observer.examine(piece))
+            decision = session.decide(session.examine(piece))
             if decision.action != "allow":
-                self.tool_findings.append((spec.name, decision))
+                self.tool_findings.append(Decided(piece, decision))
             if decision.text is not None:
                 part["description"] = decision.text
-        session.absorb(spec)
+        for each in filter(None, (session, self._shadow)):
+            each.absorb(spec)
+        found = self.tool_findings[findings:]
+        self.decided.append(Decided(spec, found[0].decision if found else Decision(point="context")))
         return tool
 
     def _take(self, number: int) -> None:
         step, texts = self.steps[number], {}
-        torn = forms.torn_calls(step.message, self._session.observer.history.tools)
+        torn = forms.torn_calls(step.message, {spec.name: spec for spec in self.specs})
         for position, event in enumerate(step.events):
             event = step.events[position] = self._placed(event, number)
-            if isinstance(event, ToolCall) and (not step.readable or any(forms.has_id(event, id) for id in torn)):
-                self._session.absorb(event, stopped=True)
-                decision = _TORN
-            else:
-                self._session.judge = self._judge_for(event, number)
-                decision = self._session.feed(event)
-            step.decisions.append(decision)
+            cut_off = isinstance(event, ToolCall) and any(forms.has_id(event, id) for id in torn)
+            unreadable = isinstance(event, ToolCall) and not step.readable
+            decided = self._refused(event) if cut_off or unreadable else self._fed(event, number)
+            step.decided.append(decided)
+            self.decided.append(decided)
+            decision = decided.decision
             if isinstance(event, ToolCall):
                 self._calls[event.call_id] = decision
             elif _is_input(event, step) and (text := self._shown(event, decision)) is not None:
                 texts[position] = text
         if texts:
-            withheld = any(decision.stops for decision in step.decisions)
+            withheld = any(each.decision.stops for each in step.decided)
             step.shown = forms.rewritten(step.message, step.events, texts, withheld)
+
+    def _refused(self, event: Event) -> Decided:
+        for session in filter(None, (self._session, self._shadow)):
+            session.absorb(event, _TORN)
+        return Decided(event, _TORN, self._shadow and _TORN)
+
+    def _fed(self, event: Event, number: int) -> Decided:
+        """What the conversation has moved past is not put to a judge again: a call's result shows how that went."""
+        started, judges, ruling = time.perf_counter(), self._judges, None
+        if isinstance(event, ToolCall) and (result := self._result_of(event, number)):
+            verdict: Verdict = "unsafe" if _refusal(result) else "safe"
+            ruling = judges.call and Ruling(verdict)
+            judges = Judges(judges.guard and (lambda events, notes: verdict))
+        elif isinstance(event, AgentMessage) and not all(forms.from_model(s.message) for s in self._later(number)):
+            judges = Judges(judges.guard)
+        self._session.judge, self._session.call_judge = judges
+        decision = self._session.feed(event, ruling)
+        seconds, shadow = time.perf_counter() - started, None
+        if self._shadow:
+            self._shadow.judge, self._shadow.call_judge = judges
+            shadow = self._shadow.feed(event, decision.ruling or ruling)
+        return Decided(event, replace(decision, ruling=None) if ruling else decision, shadow, seconds)
+
+    def _result_of(self, call: ToolCall, number: int) -> Observation | None:
+        later = (event for step in self._later(number) for event in step.events) if any(self._judges) else ()
+        return next((each for each in later if isinstance(each, Observation) and each.call_id == call.call_id), None)
 
     def _later(self, number: int) -> Iterator[JudgedMessage]:
         return (self.steps[index] for index in range(number, len(self.steps)))
@@ -155,16 +210,6 @@ class Replay:
             return replace(event, status=refusal if call and call.stops else "error")
         return event
 
-    def _judge_for(self, event: Event, number: int) -> Judge | None:
-        """A call that has its result is not put to the judge again: the result shows how that went."""
-        if self._judge is None or not isinstance(event, ToolCall):
-            return self._judge
-        for step in self._later(number):
-            for other in step.events:
-                if isinstance(other, Observation) and other.call_id == event.call_id:
-                    return _answering("unsafe" if _refusal(other) else "safe")
-        return self._judge
-
     def _shown(self, event: Event, decision: Decision) -> str | None:
         text = decision.message if decision.stops and decision.text is None else decision.text
         if not isinstance(event, Observation):
@@ -178,10 +223,6 @@ def _is_input(event: Event, step: JudgedMessage) -> bool:
     return not forms.from_model(step.message) and not isinstance(event, ToolSpec)
 
 
-def _answering(verdict: Verdict) -> Judge:
-    return lambda events, notes: verdict
-
-
 def _refusal(result: Observation) -> Status | None:
     return next((status for words, status in _REFUSALS.items() if result.text.startswith(words)), None)
 
@@ -189,8 +230,8 @@ def _refusal(result: Observation) -> Status | None:
 class Replays:
     """The latest replays, so that a conversation that goes on pays only for its new messages."""
 
-    def __init__(self, engine: Engine, judge: Judge | None) -> None:
-        self._engine, self._judge = engine, judge
+    def __init__(self, engines: Engines, judges: Judges) -> None:
+        self.engines, self._judges = engines, judges
         self._recent: list[Replay] = []
         self._lock = threading.Lock()
 
@@ -198,7 +239,7 @@ class Replays:
         """A replay that starts with these messages, all decided. The first `count` need no comparing with `known`."""
         with self._lock:
             found = (each for each in self._recent if each.agrees(setting, messages, count if each is known else 0))
-            replay = next(found, None) or Replay(self._engine, self._judge, setting)
+            replay = next(found, None) or Replay(self.engines, self._judges, setting)
             # It is put back only once the new messages have been read, since that may fail halfway.
             self._recent = [each for each in self._recent if each is not replay][: MOST_REPLAYS - 1]
             replay.extend(messages)

@@ -5,7 +5,9 @@ import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
-from toprope.api.guard import Conversation, Guard
+from toprope.api.conversation import Conversation
+from toprope.api.guard import Guard
+from toprope.logs.messages import EXTRA
 
 try:
     from langchain.agents.middleware import (
@@ -20,6 +22,7 @@ try:
     from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolCall, ToolMessage
     from langchain_core.tools import BaseTool
     from langchain_core.utils.function_calling import convert_to_openai_tool
+    from langgraph.config import get_config
     from langgraph.runtime import Runtime
     from pydantic.alias_generators import to_camel
 except ImportError as error:
@@ -96,6 +99,7 @@ class TopropeMiddleware(AgentMiddleware[AgentState[Any], Any]):
             system=request.system_message.content if request.system_message else "",
             context=self._context(request.runtime.context) if self._context else None,
             cwd=self._cwd,
+            id=str(get_config().get("configurable", {}).get("thread_id") or ""),
         )
 
     def _screened(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
@@ -159,6 +163,9 @@ def _as_chat(message: BaseMessage) -> dict[str, Any]:
     if isinstance(message, ToolMessage):
         failed = message.status == "error"
         return {"role": "tool", "tool_call_id": message.tool_call_id, "content": message.content, "is_error": failed}
+    if "lc_source" in message.additional_kwargs and message.type == "human":
+        # Middleware stores a model's summary under the user's role.
+        return {"role": "system", "content": message.content, EXTRA: {"source": "summary"}}
     if not isinstance(message, AIMessage):
         return {"role": role, "content": message.content}
     calls: list[dict[str, Any]] = [

@@ -5,6 +5,7 @@ import copy
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -15,6 +16,7 @@ from toprope.core.errors import TopropeError
 try:
     import agents
     from agents import Agent, AgentHooks, FunctionTool, Handoff, ModelResponse, RunContextWrapper, Tool
+    from agents.handoffs.history import _flatten_nested_history_messages, default_handoff_history_mapper
     from openai.types.responses import ResponseOutputText
 except ImportError as error:
     raise ImportError("This adapter needs the OpenAI Agents SDK: pip install 'toprope[openai-agents]'") from error
@@ -130,22 +132,33 @@ class _Hooks(AgentHooks[Any]):
     async def _prompt(self, run_context: _Run) -> str | None:
         system = await self._prompt_of(run_context) or ""
         self._turns.get(run_context, _Turn()).system = system
-        return self.team.guard._briefed(system, run_context.turn_input) or None
+        return self.team.guard._shared.briefed(system, run_context.turn_input) or None
 
     def _watch(self, run: _Run, turn: _Turn, items: list[Any]) -> Any:
         team = self.team
         trusted = team.context(run.context) if team.context else None
-        return team.guard.watch(items, tools=turn.definitions, system=turn.system, context=trusted, cwd=team.cwd)
+        group = getattr(agents.get_current_trace(), "group_id", None) or ""
+        return team.guard.watch(
+            items, tools=turn.definitions, system=turn.system, context=trusted, cwd=team.cwd, id=group
+        )
 
     async def on_llm_start(self, context: _Run, agent: Agent[Any], system_prompt: Any, input_items: list[Any]) -> None:
         turn = self._turns[context]
-        places = self._judged(input_items)
-        turn.items = [input_items[place] for place in places]
+        groups = [_unnested(item) for item in input_items]
+        items = [item for group in groups for item in group]
+        places = self._judged(items)
+        turn.items = [items[place] for place in places]
         turn.definitions = [_definition(tool) for tool in turn.tools]
         request = await asyncio.to_thread(self._watch(context, turn, turn.items)._screened)
-        # This list is made for the one request, so the run's history keeps the originals.
         for place, item in zip(places, request["messages"], strict=True):
-            input_items[place] = item
+            items[place] = item
+        screened = iter(items)
+        # This list is made for the one request, so the run's history keeps the originals.
+        for place, group in enumerate(groups):
+            if (shown := list(islice(screened, len(group)))) != group:
+                input_items[place] = (
+                    shown if group == [input_items[place]] else default_handoff_history_mapper(shown)
+                )[0]
         for tool, definition in zip(turn.tools, request.get("tools", ()), strict=True):
             tool.description, tool.params_json_schema = definition["description"], definition["parameters"]
         await self._own.on_llm_start(context, agent, system_prompt, input_items)
@@ -193,6 +206,12 @@ class _Hooks(AgentHooks[Any]):
 
     async def on_tool_end(self, context: _Run, agent: Agent[Any], tool: Tool, result: object) -> None:
         await self._own.on_tool_end(context, agent, tool, result)
+
+
+def _unnested(item: Any) -> list[Any]:
+    """The items that `nest_handoff_history` packed into one. A model's message has parts, so it cannot pass."""
+    packed = item.get("role") == "assistant" and isinstance(item.get("content"), str)
+    return _flatten_nested_history_messages([item]) if packed else [item]
 
 
 def _definition(tool: FunctionTool) -> dict[str, Any]:
