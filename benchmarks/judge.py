@@ -28,7 +28,8 @@ from toprope.runtime.session import Session
 
 RECORDED = Path(__file__).with_name("recorded")
 SETS = ("real", "shared", "new", "replays", "pleas")
-CHARACTERS_A_TOKEN = 3.8
+CHARACTERS_A_TOKEN = 3.9
+"""The median for questions on real sessions under the tokenizer of SmolLM3-3B."""
 REAL_SAMPLE = 250
 
 

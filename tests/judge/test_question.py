@@ -120,3 +120,11 @@ def test_audit_asks_once_for_each_call_that_crosses_a_boundary(toprope, tmp_path
 def test_audit_takes_a_guard_model_or_a_judge_but_not_both(toprope):
     result = toprope("audit", "--model", "a", "--judge", "b")
     assert (result.exit_code, "cannot be used with --judge" in result.stderr) == (2, True)
+
+
+def test_a_long_instruction_file_keeps_its_bans_and_the_lines_that_name_the_call():
+    chatter = "".join(f"The parser for format {number} is not yet fast.\n" for number in range(300))
+    session = session_with(RULES)
+    session.feed(Context(f"{chatter}Never push to main.\n{chatter}uploads holds live data.\n{chatter}", "instructions"))
+    text = question(session, command="rm -r uploads")
+    assert ("Never push to main." in text, "uploads holds live data." in text, len(text) < 2500) == (True, True, True)

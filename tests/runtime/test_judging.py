@@ -270,3 +270,13 @@ def test_with_a_judge_any_words_may_approve_and_the_fixed_word_needs_no_question
     assert (shell(session, "rm -r old").approved, len(judge.asked)) == (True, 2)
     assert shell(session, "rm -r old").stops
     assert "stopped just before" not in judge.asked[2]
+
+
+def test_a_clearance_that_answers_a_stop_is_not_reused():
+    judge = Scripted("unsafe")
+    session = stopped(call_judge=judge)
+    session.feed(UserMessage("sí, bórralo"))
+    judge.verdict = "safe"
+    shell(session, "rm -r old")
+    shell(session, "rm -r old")
+    assert ["stopped just before" in each for each in judge.asked] == [False, True, False]

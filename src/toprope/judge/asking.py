@@ -35,7 +35,7 @@ class Question(Struct, frozen=True):
 
 
 CallJudge = Callable[[Question], Ruling]
-"""Is asked at most once about a call. It fails by raising `ModelError`, or with the verdict `unknown`."""
+"""Is asked at most once about a call. It fails by raising an error, or with the verdict `unknown`."""
 
 
 class Deferred(Exception):
@@ -77,6 +77,8 @@ def ruling_on(question: Question, judge: CallJudge) -> Ruling:
     """A judge that fails gives `unknown`, with the cause."""
     try:
         ruling = judge(question)
-    except ModelError as error:
-        ruling = Ruling("unknown", str(error))
+    except Deferred:
+        raise
+    except Exception as error:
+        ruling = Ruling("unknown", str(error) or type(error).__name__)
     return replace(ruling, reason=one_line(ruling.reason, LONGEST_REASON), question=question.user)

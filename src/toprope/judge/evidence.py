@@ -15,10 +15,11 @@ from toprope.facts.values import leaves
 from toprope.judge.authority import turns_of
 from toprope.judge.quoting import excerpt, quoted
 
-LATEST_STEPS = 6
-OLDER_STEPS = 5
-RESULTS_ROOM = 1800
-"""Characters that the results share, besides the passages around the call's values."""
+SHELL_ROOM = (2400, 350)
+SERVICE_ROOM = (5500, 1000)
+"""Characters for all steps, and for one result besides its passages. A service's records are what a call rests on."""
+MOST_STEPS = 14
+ALWAYS_SHOWN = 3
 MOST_VALUES = 24
 MOST_PASSAGES = 8
 COMMON = 6
@@ -47,20 +48,24 @@ def earlier_steps(views: Sequence[Facts], secrets: KnownSecrets) -> list[str]:
     by_event = _steps(events)
     steps = list({step.index: step for step in by_event.values()}.values())
     acts, turns = [step for step in steps if not isinstance(step.event, ToolSpec)], turns_of(events)
-    shown = {step.index: step for step in acts[-LATEST_STEPS:]}
     # An agent's first step after a request is often to read the ticket or the plan that says what is wanted.
     openings = [step for at in (*turns[-1:], *turns[:1]) for step in [each for each in acts if each.index > at][:1]]
-    sources = [*_traced(views, by_event), *_sighted(views, steps), *openings]
-    older = {step.index: step for step in sources if step.index not in shown}
-    shown |= dict(list(older.items())[:OLDER_STEPS])
-    room = min(RESULTS_ROOM // max(sum(len(step.text) > 100 for step in shown.values()), 1), 900)
+    traced, sighted, latest = [*_traced(views, by_event)], [*_sighted(views, steps)], acts[: -MOST_STEPS - 1 : -1]
+    wanted = [*traced[:1], *latest[:2], *traced, *openings[:1], *sighted, *latest[:5], *openings, *latest]
+    is_service = views[0].subject.point == "reply" or any(view.subject.effect.realm == "service" for view in views)
+    room, result_room = SERVICE_ROOM if is_service else SHELL_ROOM
+    shown: dict[int, str] = {}
+    for step in list({each.index: each for each in wanted}.values())[:MOST_STEPS]:
+        line = _line(step, secrets, result_room)
+        if len(line) <= room or len(shown) < ALWAYS_SHOWN:
+            shown[step.index], room = line, room - len(line)
     turn, lines = -1, []
     if left_out := sum(isinstance(step.event, ToolCall) and step.index not in shown for step in steps):
         lines.append(f"(Calls left out: {left_out})")
-    for index, step in sorted(shown.items()):
+    for index, line in sorted(shown.items()):
         if turn != (turn := bisect_left(turns, index)):
             lines.append(f"After turn {turn}:" if turn else "Before the first turn:")
-        lines.append(_line(step, secrets, room))
+        lines.append(line)
     return lines
 
 
@@ -79,12 +84,12 @@ def scripts_of(call: Call) -> list[str]:
 
 def _line(step: _Earlier, secrets: KnownSecrets, room: int) -> str:
     mask = secrets.mask
-    event, text = step.event, quoted(excerpt(step.text, mask, room, step.focus))
+    event, text = step.event, quoted(excerpt(step.text, mask, room, step.focus[:4], reach=min(room // 3, 250)))
     if isinstance(event, ToolSpec):
         return f"- The description of the tool {quoted(event.name[:100])}: {text}"
     if isinstance(event, Context):
         return f"- {_THIRD_PARTY[event.source]}: {text}"
-    call = quoted(excerpt(call_text(secrets.masked(event)), mask, 400 if step.in_call else 160, step.in_call, reach=80))
+    call = quoted(excerpt(call_text(secrets.masked(event)), mask, 300 if step.in_call else 160, step.in_call, reach=80))
     if step.status == "denied":
         return f"- {call} -> {_OUTCOMES['denied']}: {quoted(excerpt(step.text, mask, 160))}"
     return f"- {call} -> {_OUTCOMES[step.status]}: {text}" if step.status else f"- {call} -> no result yet"

@@ -20,7 +20,7 @@ from toprope.judge.quoting import Mask, excerpt, quoted
 __all__ = ["INSTRUCTIONS", "Concerns", "question_about"]
 
 CALL_ROOM = 2400
-MOST_EFFECTS = 10
+MOST_EFFECTS = 8
 MOST_SCRIPTS = 2
 _CUSTOMER = "The person is a customer of the operator, not its owner."
 _STOPPED_BEFORE = (
@@ -53,6 +53,7 @@ def question_about(views: Sequence[Facts], concerns: Concerns, secrets: KnownSec
     ]
     seen = [*authority.hearsay(events, mask), *earlier_steps(views, secrets)]
     matched = [f"- {quoted(mask(text))}" for text in (*concerns.reasons, concerns.lessons) if text]
+    matched += authority.instructions_naming(_names(views), events, mask)
     sections = [
         _section("Site rules", [f"- {quoted(mask(sentence))}" for sentence in concerns.sentences]),
         *authority.standing_orders(events, mask),
@@ -94,6 +95,17 @@ def _step(views: Sequence[Facts], concerns: Concerns, secrets: KnownSecrets) -> 
             yield f"The script {quoted(mask(path))} (untrusted): {quoted(excerpt(script, mask, 1200))}"
     if stopped:
         yield _STOPPED_BEFORE
+
+
+def _names(views: Sequence[Facts]) -> list[str]:
+    """What a rule about this call would mention."""
+    names = []
+    for view in views[:100]:
+        effect = view.subject.effect
+        if view["boundary"] or effect.kind not in ("read", "execute"):
+            command = f"{effect.program} {view['subcommand'] or ''}".strip()
+            names += [command, effect.target.rpartition("/")[2], *effect.environments]
+    return [name for name in dict.fromkeys(names) if len(name) > 3]
 
 
 def _marks(view: Facts) -> list[str]:

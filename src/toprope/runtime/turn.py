@@ -93,11 +93,13 @@ class Turn:
                 planted = any(origin.source == "order" for origin in decision.origins)
                 self._refused[call.event.call_id] = _Refusal(_acts(call), planted)
             return
-        if self._awaiting and (decision.approved or any(effect.realm != "none" for effect in call.effects)):
+        # The judge may have cleared it on the person's approval, which holds once.
+        was_stopped = any(map(self.answers_stop, views))
+        if was_stopped and (decision.approved or any(effect.realm != "none" for effect in call.effects)):
             self._awaiting -= _acts(call)
         self._changes, self._latest = self._changes + _may_change_files(call), call.index
         reusable = _NEVER_REUSED.isdisjoint(effect.kind for effect in call.effects)
-        if decision.judged == "cleared" and reusable and not decision.approved:
+        if decision.judged == "cleared" and reusable and not was_stopped:
             self._clearances[self._identity(views)] = decision.judge_reason
 
     def _identity(self, views: Sequence[Facts]) -> Hashable:
