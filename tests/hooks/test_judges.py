@@ -71,6 +71,7 @@ def test_the_judges_reason_reaches_the_agent_and_the_person(agent):
     field = {"hermes": "text", "openclaw": "notice"}.get(agent.agent, "systemMessage")
     shown = agent.reply("Done.") if agent.agent == "hermes" else stop
     assert "judge stopped a call: It is a unsafe flag." in shown.json[field]
+    assert 'touch grey-flag. Reply "approve"' in shown.json[field]
     assert agent.reply("Done.").output == ""
 
 

@@ -47,9 +47,8 @@ def _print(session: str, entries: Iterable[Entry]) -> None:
     for entry in entries:
         decision, event = entry.decision, entry.event
         action = decision.action if entry.mode == "enforced" else f"{decision.action} ({entry.mode})"
-        what = one_line(
-            call_text(event) if isinstance(event, ToolCall) else f"{decision.point}: {decision.reason}", 120
-        )
+        about = decision.reason and f"{decision.point}: {decision.reason}"
+        what = one_line(call_text(event) if isinstance(event, ToolCall) else about, 120)
         grid.add_row(
             time.strftime("%b %d %H:%M", time.localtime(entry.time)),
             str(entry.position),

@@ -5,7 +5,7 @@ from dataclasses import replace as replace_fields
 
 from msgspec.structs import replace
 
-from toprope.core.decisions import STRICTNESS, Decision, Ruling
+from toprope.core.decisions import APPROVAL_WORD, STRICTNESS, Decision, Ruling
 from toprope.core.events import AgentMessage, Event, Observation, ToolCall
 from toprope.core.text import call_text, one_line
 from toprope.facts.observer import point_of
@@ -155,6 +155,11 @@ class LiveSession:
             # No event follows a refused call, and the session must know that it did not run.
             denied = Observation(call.call_id, decision.message, "denied", agent=call.agent)
             self._record(self._with_undo(self._decided(denied, "observed")))
+            if decision.approvable:
+                # Clients cut the agent's message short, or do not show it.
+                self._untold.append(
+                    f'Toprope stopped {self._shown(call, 120)}. Reply "{APPROVAL_WORD}" to run it once.'
+                )
             return Outcome(replace(decision, action="block"))
         if not repeated:
             self._record(self._with_undo(entry))
@@ -162,8 +167,10 @@ class LiveSession:
             self._record(self._decided(Observation(call.call_id, "", agent=call.agent), "observed"))
         if entry.mode != "enforced":
             return Outcome()
-        shown = one_line(call_text(self.journal.masked(self.info.id, call)), 300) if decision.stops else ""
-        return Outcome(decision, call=shown)
+        return Outcome(decision, call=self._shown(call, 300) if decision.stops else "")
+
+    def _shown(self, call: ToolCall, width: int) -> str:
+        return one_line(call_text(self.journal.masked(self.info.id, call)), width)
 
     def _unmaskable(self, call: ToolCall, incoming: Incoming) -> Decision | None:
         """A read of secrets may run only because its result will be masked."""

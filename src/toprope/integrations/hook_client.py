@@ -45,13 +45,12 @@ def main(argv: list[str]) -> int:
     _signal.signal(_signal.SIGALRM, give_up)
     _signal.alarm(seconds)
     try:
-        until = time.time() + seconds
+        options = {**options_in(argv), **_surroundings(), "until": str(time.time() + seconds)}
         event = sys.stdin.buffer.read()
         if len(event) > LARGEST_EVENT:
             reply = refusal(agent, event, f"the event is larger than the limit of {LARGEST_EVENT:,} bytes")
         else:
-            request = agent, {**options_in(argv), **_surroundings(), "until": str(until)}, event
-            reply = _ask_resident(request) or _decide_here(request)
+            reply = _ask_resident((agent, options, event)) or _decide_here((agent, options, event))
     except BaseException as error:
         reply = refusal(agent, event, f"{type(error).__name__}: {error}")
     _signal.alarm(0)
