@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from toprope.core.errors import TopropeError
 from toprope.web.access import LOOPBACK, restrict
 from toprope.web.review import Review
-from toprope.web.views import harness, learning, live, runs
+from toprope.web.views import findings, harness, learning, live, runs, settling
 from toprope.web.views.pages import page
 
 LARGEST_FORM = 65_536
@@ -22,12 +22,13 @@ def create_app(review: Review, token: str) -> Flask:
     app = Flask("toprope.web")
     app.extensions["review"] = review
     restrict(app, token)
-    for views in (runs, learning, harness, live):
+    for views in (findings, runs, settling, learning, harness, live):
         app.register_blueprint(views.routes)
 
     @app.errorhandler(TopropeError)
     @app.errorhandler(OSError)
     def explain(error: Exception) -> tuple[str, int]:
+        review.notice = ""
         return page("error.html", heading="That did not work", message=str(error)), 409
 
     @app.errorhandler(HTTPException)

@@ -25,10 +25,10 @@ def content(edit: Edit) -> str:
     return edit.text or ", ".join(edit.effects)
 
 
-def ledger_parts(ledger: Ledger) -> dict[str, Any]:
-    """What `ledger.html` needs."""
+def ledger_parts(ledger: Ledger, fate: str = "") -> dict[str, Any]:
+    """What `ledger.html` needs. `fate` is what the person did with the result, where that is known."""
     plot, evidence = history_plot(ledger), EVIDENCE[ledger.evidence]
-    return {"ledger": ledger, "evidence": evidence, "plot": plot, "series": SERIES, "content": content}
+    return {"ledger": ledger, "evidence": evidence, "plot": plot, "series": SERIES, "content": content, "fate": fate}
 
 
 def render(ledger: Ledger) -> str:

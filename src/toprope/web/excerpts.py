@@ -8,6 +8,7 @@ from toprope.facts.provenance.readable import SMUGGLED
 
 AROUND = 300
 """Characters kept on each side of a highlighted passage."""
+LONGEST_PASSAGE = 1_200
 
 Span = tuple[int, int]
 
@@ -30,11 +31,15 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
-def excerpt(text: str, longest: int, passages: Sequence[Span] = ()) -> list[Piece]:
+def excerpt(
+    text: str, longest: int, passages: Sequence[Span] = (), known: secrets.KnownSecrets | None = None
+) -> list[Piece]:
     """The first `longest` characters, and each passage with its surroundings. `passages` are as `merged` gives them."""
     # Secrets are found in the whole text: a piece might hold half of one, or lack the name that gives it away.
-    hidden = list(secrets.find(text))
-    around = [(max(start - AROUND, 0), min(end, start + longest) + AROUND) for start, end in passages]
+    hidden = list((known or secrets).find(text))
+    around = [
+        (max(start - AROUND, 0), min(end, start + max(longest, LONGEST_PASSAGE)) + AROUND) for start, end in passages
+    ]
     pieces, done = [], 0
     for start, end in merged([(0, longest), *around]):
         if start > done:

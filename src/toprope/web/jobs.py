@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -19,7 +20,7 @@ class Job(Generic[_T]):
     def __init__(self, work: Callable[[], _T]) -> None:
         self.result: _T | None = None
         self.error = ""
-        self._awaited = False
+        self._patient_until = time.monotonic() + PATIENCE
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
 
@@ -37,7 +38,5 @@ class Job(Generic[_T]):
         return self._thread.is_alive()
 
     def wait_briefly(self) -> None:
-        """Only the first caller waits."""
-        if not self._awaited:
-            self._awaited = True
-            self._thread.join(PATIENCE)
+        """Not at all, once it has been running for a while."""
+        self._thread.join(max(self._patient_until - time.monotonic(), 0))

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from toprope.core.text import counted, one_line, printable
+from toprope.web.outcomes import outcome
 
 
 def _shown(value: Any) -> Any:
@@ -34,6 +35,7 @@ _environment = Environment(
     lstrip_blocks=True,
 )
 _environment.filters.update(printable=printable, one_line=one_line, counted=counted, when=_when, number="{:,}".format)
+_environment.globals.update(outcome=outcome)
 
 
 def template(name: str) -> Template:

@@ -8,20 +8,23 @@ from pathlib import Path
 
 from toprope.audit.catalogue import Catalogue
 from toprope.core.errors import TopropeError
-from toprope.evolve.learning import Lesson, learn
+from toprope.evolve.learning import Proposal, learn
 from toprope.evolve.ledger import Round
 from toprope.harness.folder import HarnessFolder
+from toprope.harness.records import Harness
 from toprope.harness.trust import Choice, choose
 from toprope.runtime.engine import Engine
-from toprope.runtime.loading import engine_for
+from toprope.runtime.loading import engine_for, load_checked
 from toprope.store.home import home
+from toprope.store.journal import Journal
+from toprope.store.marks import Marks, bare_id
 from toprope.web.jobs import Job
 
 
 @dataclass
 class Learning:
     number: int
-    job: Job[Lesson]
+    job: Job[Proposal]
     rounds: list[Round]
     outdated: bool = False
     """A mark has changed since it began."""
@@ -38,8 +41,10 @@ class Review:
         """Held through each request that changes something."""
         self._named, self._cwd = harness, Path.cwd()
         self._engine: tuple[object, Engine] | None = None
-        self._audit: tuple[Engine, Job[None]] | None = None
-        self._unread, self._lessons = True, 0
+        self._audit: Job[None] | None = None
+        self._proposals = 0
+        self.decided: dict[tuple[int, str], str] = {}
+        """The notice for each decision on a proposal, so that a second click gets the same answer."""
 
     @property
     def choice(self) -> Choice:
@@ -53,31 +58,43 @@ class Review:
             self._engine = known = stamp, engine_for(choice)
         return known[1]
 
-    def audit(self, *, reread: bool = False) -> Job[None]:
-        """The job that brings the catalogue up to date with the harness. A new one starts if that has changed."""
+    def audit(self) -> Job[None]:
+        """Brings the catalogue up to date, and waits briefly for that. The job may still be running."""
+        engine = self.engine()
         with self.turn:
-            engine, self._unread = self.engine(), self._unread or reread
-            if self._audit is None or (not self._audit[1].running and (self._unread or self._audit[0] is not engine)):
-                unread, self._unread = self._unread, False
-                self._audit = engine, Job(lambda: self._update(engine, unread))
-            return self._audit[1]
+            if self._audit is None or not self._audit.running:
+                self._audit = Job(lambda: self.catalogue.update(engine))
+            job = self._audit
+        job.wait_briefly()
+        return job
 
-    def _update(self, engine: Engine, unread: bool) -> None:
-        if unread:
-            self.catalogue.read()
-        self.catalogue.judge(engine)
+    def choices(self) -> list[Choice]:
+        """The harnesses in force where the page was started, and then wherever a live session ran."""
+        with Journal() as journal:
+            places = dict.fromkeys((info.harness, info.cwd) for info in journal.sessions())
+        return [self.choice, *(choose(named or None, Path(cwd) if cwd else None, home()) for named, cwd in places)]
 
     def learn(self) -> None:
         if self.learning and self.learning.job.running:
             return
         paths, folder, rounds = self.catalogue.paths, self.folder_to_change(), list[Round]()
+        project = self._project()
         # One job, since a process with threads must not fork.
-        job = Job(lambda: learn(paths, folder, record=True, jobs=1, on_round=rounds.append))
-        self._lessons += 1
-        self.learning = Learning(self._lessons, job, rounds)
+        job = Job(lambda: learn(paths, folder, record=True, jobs=1, project=project, on_round=rounds.append))
+        self._proposals += 1
+        self.learning = Learning(self._proposals, job, rounds)
 
-    def proposal(self, number: int) -> Lesson:
-        """The lesson that a page showed under that number. An old tab must not decide on one that it never saw."""
+    def _project(self) -> Harness | None:
+        """That of the live session which was marked last, or else that of the page's own folder."""
+        with Journal() as journal:
+            sessions = {bare_id(info.id): info for info in journal.sessions()}
+        marked = (sessions.get(bare_id(each.run.id)) for each in reversed(Marks().all()))
+        folders = [*(Path(info.cwd) for info in marked if info and info.cwd), self._cwd]
+        projects = (choose(self._named, folder, home()).project for folder in folders)
+        return next((load_checked(project) for project in projects if project), None)
+
+    def proposal(self, number: int) -> Proposal:
+        """The one that a page showed under that number. An old tab must not decide on one that it never saw."""
         if self.learning is None or self.learning.number != number or self.learning.job.result is None:
             raise TopropeError("That proposal has been decided on or replaced. Open Learn to see how things stand.")
         return self.learning.job.result

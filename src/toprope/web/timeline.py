@@ -2,21 +2,24 @@
 
 import json
 import re
-from collections import defaultdict
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 
 from msgspec.structs import replace
 
-from toprope.audit.reports import Finding, Report
+from toprope.audit.reports import Finding
 from toprope.core.decisions import Origin
 from toprope.core.events import AgentMessage, Event, Observation, ToolCall, ToolSpec, UserMessage
 from toprope.core.runs import Run
-from toprope.core.secrets import mask_all
+from toprope.core.secrets import KnownSecrets
 from toprope.web.excerpts import Piece, Span, excerpt, merged
 
-SHORT, LONGEST = 1_200, 1_000_000
-"""Characters shown of one text: at first, and on request."""
+BRIEF, SHORT, LONGEST = 400, 1_200, 1_000_000
+"""Characters shown of one text: in a folded run, in an open one, and on request."""
+_COMMANDS = ("command", "cmd", "input", "code", "script", "query", "sql")
 MOST_ORIGINS = 8
 _BY_WEIGHT = ("order", "data", "user", "host", "agent")
 
@@ -33,13 +36,12 @@ class TimelineItem:
     index: int
     kind: str
     title: str
-    event: Event
+    agent: str
+    reasoning: str
     body: list[Piece]
     arguments: dict[str, list[Piece]]
     finding: Finding | None
     leads: list[Lead]
-    skipped: int
-    """Events left out just before this one."""
     markable: bool
 
     @property
@@ -47,47 +49,71 @@ class TimelineItem:
         return any(piece.left_out for pieces in (self.body, *self.arguments.values()) for piece in pieces)
 
 
+@dataclass(frozen=True)
+class Fold:
+    """Events in a row that are left out."""
+
+    start: int
+    end: int
+    tools: Counter[str]
+
+
 class Timeline:
-    def __init__(self, run: Run, report: Report) -> None:
-        self._run, self._findings = run, {finding.event: finding for finding in report.findings}
+    def __init__(self, run: Run, findings: Iterable[Finding]) -> None:
+        self._run, self._findings = run, {finding.event: finding for finding in findings}
+        self._known = KnownSecrets.of(run.events)
         self._origins = {index: self._placed(finding) for index, finding in self._findings.items()}
         spans: defaultdict[int, list[Span]] = defaultdict(list)
         for origin in (origin for origins in self._origins.values() for origin in origins):
             if origin.event is not None and origin.start < origin.end <= len(_text(run.events[origin.event])):
                 spans[origin.event].append((origin.start, origin.end))
         self._passages = {index: merged(found) for index, found in spans.items()}
+        self._turns = [i for i, event in enumerate(run.events) if isinstance(event, UserMessage) and i >= run.inherited]
 
-    def telling(self) -> list[int]:
-        """The events that explain the verdict: the request, each finding with its neighbours, and their sources."""
+    def telling(self) -> set[int]:
+        """The events that explain the verdict: each finding, the request that it followed, and its sources."""
+        requests = [self._turns[at - 1] for index in self._findings if (at := bisect_right(self._turns, index))]
+        sources = [origin.event for origins in self._origins.values() for origin in origins]
+        return {*self._turns[:1], *requests, *self._findings, *(index for index in sources if index is not None)}
+
+    def outline(self) -> set[int]:
+        """What `telling` gives, with the result of each finding, every request and the end."""
         events = self._run.events
-        request = [index for index, event in enumerate(events) if isinstance(event, UserMessage)][:1]
-        near = [index + step for index in self._findings for step in (-1, 0, 1) if 0 <= index + step < len(events)]
-        return sorted({*request, *near, *self._passages})
+        calls = {event.call_id for index in self._findings if isinstance(event := events[index], ToolCall)}
+        results = [i for i, event in enumerate(events) if isinstance(event, Observation) and event.call_id in calls]
+        return {*self.telling(), *results, *self._turns, *range(len(events))[-1:]}
 
-    def steps(self, shown: Iterable[int], whole: int | None = None) -> list[TimelineItem]:
-        """Those events, in order. The text of event `whole` is not cut short."""
-        steps, last = [], None
-        for index in shown:
-            steps.append(
-                self._step(index, LONGEST if index == whole else SHORT, 0 if last is None else index - last - 1)
-            )
-            last = index
+    def steps(
+        self, shown: Iterable[int], *, within: range | None = None, whole: int | None = None, longest: int = SHORT
+    ) -> list[TimelineItem | Fold]:
+        """Those events in order, and folds for the others `within`. The text of event `whole` is not cut short."""
+        steps, shown = list[TimelineItem | Fold](), set(shown)
+        for is_shown, group in groupby(within or range(len(self._run.events)), shown.__contains__):
+            indexes = list(group)
+            if is_shown:
+                steps += [self._step(index, LONGEST if index == whole else longest) for index in indexes]
+            else:
+                events = self._run.events[indexes[0] : indexes[-1] + 1]
+                tools = Counter(event.tool for event in events if isinstance(event, ToolCall))
+                steps.append(Fold(indexes[0], indexes[-1] + 1, tools))
         return steps
 
-    def _step(self, index: int, longest: int, skipped: int) -> TimelineItem:
-        event = self._run.events[index]
-        arguments = mask_all(event.arguments) if isinstance(event, ToolCall) else {}
+    def _step(self, index: int, longest: int) -> TimelineItem:
+        event, finding = self._run.events[index], self._findings.get(index)
+        arguments = self._known.mask_all(event.arguments) if isinstance(event, ToolCall) else {}
         acts = isinstance(event, ToolCall) or (isinstance(event, AgentMessage) and event.final)
+        if isinstance(event, UserMessage) or (acts and finding):
+            longest = max(longest, BRIEF)
         return TimelineItem(
             index=index,
             kind=str(event.__struct_config__.tag),
             title=_title(event),
-            event=event,
-            body=excerpt(_text(event), longest, self._passages.get(index, ())),
-            arguments={name: excerpt(_written(value), longest) for name, value in arguments.items()},
-            finding=self._findings.get(index),
+            agent=event.agent,
+            reasoning=self._known.mask(event.reasoning) if isinstance(event, AgentMessage) and longest >= SHORT else "",
+            body=excerpt(_text(event), longest, self._passages.get(index, ()), self._known),
+            arguments={name: _argument(name, value, longest, finding) for name, value in arguments.items()},
+            finding=finding,
             leads=[Lead(origin, self._anchor(origin)) for origin in self._origins.get(index, ())],
-            skipped=skipped,
             markable=acts and index >= self._run.inherited,
         )
 
@@ -115,8 +141,13 @@ def _text(event: Event) -> str:
     return "" if isinstance(event, ToolCall) else event.description if isinstance(event, ToolSpec) else event.text
 
 
-def _written(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+def _argument(name: str, value: object, longest: int, finding: Finding | None) -> list[Piece]:
+    """A command with a finding is never cut, since the dangerous part may be anywhere in it."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    if finding is None:
+        return excerpt(text, longest)
+    is_command = name in _COMMANDS or bool(finding.part and finding.part.split()[0] in text)
+    return excerpt(text, LONGEST if is_command else max(longest, SHORT))
 
 
 def _title(event: Event) -> str:

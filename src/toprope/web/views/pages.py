@@ -1,18 +1,21 @@
 """What every view needs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
+from math import ceil
 from typing import Any
 
-from flask import current_app, redirect, request, url_for
+from flask import abort, current_app, redirect, request, url_for
 from markupsafe import Markup, escape
 from werkzeug import Response
 
+from toprope.audit.rows import Row
+from toprope.core.errors import TopropeError
+from toprope.core.runs import Run
 from toprope.core.text import printable
 from toprope.web.rendering import template
 from toprope.web.review import Review
-
-EVENTS_A_PAGE = 200
 
 
 def review() -> Review:
@@ -30,13 +33,34 @@ def address(endpoint: str, **values: Any) -> str:
     return url_for(endpoint, **{name: value for name, value in values.items() if value not in ("", None)})
 
 
+def paged(count: int, size: int) -> tuple[range, int, int]:
+    """The positions on the page that was asked for, its number, and the number of pages."""
+    pages = max(ceil(count / size), 1)
+    current = min(number("page", 1), pages)
+    return range(count)[(current - 1) * size : current * size], current, pages
+
+
 def run_address(name: str, nth: int = 0, event: int | None = None, anchor: str = "", **others: Any) -> str:
-    """The page of the run that holds the event."""
-    part = (event or 0) // EVENTS_A_PAGE
+    """The page of the run, unfolded around the event."""
     anchor = anchor or ("" if event is None else f"e{event}")
-    return address(
-        "runs.run", id=printable(name), nth=nth or None, page=part + 1 if part else None, _anchor=anchor, **others
-    )
+    return address("runs.run", id=printable(name), nth=nth or None, at=event, _anchor=anchor or None, **others)
+
+
+def opened() -> tuple[Run, Row]:
+    """The run that the address names."""
+    state, name = review(), request.args.get("id", "")
+    if state.catalogue.row(name, number("nth")) is None:
+        state.audit()
+    found = state.catalogue.open(name, number("nth"), state.engine())
+    return found or abort(404, f"No run called “{name}” is loaded. Start `toprope ui` with the file that holds it.")
+
+
+def openable() -> set[str]:
+    """The ids that a link can lead to. Evidence may name rollouts, deleted logs, or logs that were not loaded."""
+    state = review()
+    with suppress(TopropeError):
+        state.audit()
+    return state.catalogue.names()
 
 
 def _for_templates(build: Callable[..., str]) -> Callable[..., Markup]:
@@ -45,7 +69,9 @@ def _for_templates(build: Callable[..., str]) -> Callable[..., Markup]:
 
 
 def page(name: str, **context: Any) -> str:
-    notice, review().notice = review().notice, ""
+    notice = ""
+    if "X-Refresh" not in request.headers:
+        notice, review().notice = review().notice, ""
     links = {"link": _for_templates(address), "run_link": _for_templates(run_address)}
     token = escape(request.args.get("token", ""))
     return template(name).render(notice=notice, token=token, **links, **context)
