@@ -151,5 +151,5 @@ def test_harness_and_learn_know_the_project_of_a_live_session(tmp_path):
     assert "no-kites" in page.get("/harness")
     assert "1 hit live, 1 stop" in page.words("/harness", folder=str(project.path))
     assert page.client.get("/harness", query_string={"token": "t", "folder": str(tmp_path)}).status_code == 404
-    shown = words(page.post("/mark", {"label": "always"}, id="claude-code:s1", event=1).text)
+    shown = words(page.submit(page.get("/"), "/mark", label="always").text)
     assert "no-kites" in shown and "project" in shown
