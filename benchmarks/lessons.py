@@ -59,7 +59,10 @@ Case = dict[str, Any]
 
 @dataclass
 class RecordedModel:
-    """Answers by the hash of the question, and notes those that it has no answer to."""
+    """Answers by a hash of the instructions, the marked call and the person's reason; notes what it cannot answer.
+
+    The facts and guesses in a question are left out of the hash, since they change with every table of programs.
+    """
 
     replies: dict[str, str]
     name: str = "recorded"
@@ -67,7 +70,8 @@ class RecordedModel:
 
     def chat(self, request: ChatRequest) -> ChatReply:
         system, user = (message["content"] for message in request.messages[:2])
-        key = sha256(f"{system}\n{user}".encode()).hexdigest()[:16]
+        lines = user.splitlines()
+        key = sha256(f"{system}\n{lines[1]}\n{lines[-1]}".encode()).hexdigest()[:16]
         if key not in self.replies:
             self.unanswered.append({"key": key, "system": system, "user": user})
             raise ModelError("no reply was recorded for this question")

@@ -41,25 +41,33 @@ def parts_of(program: str, argv: tuple[str, ...]) -> tuple[CommandPart, ...]:
 
 def _parts(program: str, argv: tuple[str, ...]) -> Iterator[CommandPart]:
     subcommand, flags = spelling.name_of(program, argv)
+    if any(len(flag) > 2 and flag[1] != "-" for flag in flags):
+        # Its long options have one dash, and would be taken for bundles of letters.
+        argv = tuple(
+            f"-{word}" if word.partition("=")[0] in flags and word[1] != "-" and len(word) > 2 else word
+            for word in argv
+        )
     arguments = spelling.arguments_of(program, argv)
     verbs, values = subcommand.split(), {name: list(given) for name, given in arguments.options.items()}
+
+    def usual(name: str) -> str:
+        return spelling.spellings(program, subcommand, name[1:] if name[1:] in flags else name)[0]
+
     for number, word in enumerate(arguments.operands):
         before = arguments.argv[arguments.positions[number] - 1] if arguments.may_be_value(number) else ""
-        if before in values and not values[before] and word not in verbs[:1]:
+        is_option = before in values and usual(before) in flags
+        if is_option and not values[before] and word not in verbs[:1]:
             values[before].append(word)
         elif verbs:
             verbs.pop(0)
         else:
             yield CommandPart("", word)
     for name, given in values.items():
-        usual = spelling.spellings(program, subcommand, name)[0]
-        if usual in flags:
+        if (flag := usual(name)) in flags:
             for value in given or [""]:
                 # A letter that takes a value in one subcommand is a switch in another.
                 yield from (
-                    (CommandPart(usual, ""), CommandPart(value, ""))
-                    if value[:2] == "--"
-                    else [CommandPart(usual, value)]
+                    (CommandPart(flag, ""), CommandPart(value, "")) if value[:2] == "--" else [CommandPart(flag, value)]
                 )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from toprope.core.secrets import is_secret_name
@@ -10,8 +10,6 @@ from toprope.harness.records import Condition
 from toprope.language.words import stem, topic, values_in, words_of
 from toprope.runtime.conditions import View, values_of
 
-TELLING = 4.0
-"""A guess this likely names what was wrong, such as a reckless flag or a production host, and not just the tool."""
 NAMED_IN_REASON = 4.0
 PASSED_OVER_BY_REASON = -2.0
 
@@ -24,7 +22,7 @@ PLACE_NAMES = re.compile(
 PRODUCTION = re.compile(r"(?i)(?:^|[^a-z])(?<!non-)(?<!pre-)(?:prod|production|prd|live|mainnet)(?:$|[^a-z])")
 SCRATCH = re.compile(
     r"(?i)(?:^|[^a-z])(?:te?mp|scratch|tests?|e2e|ci|preview|pr|review|caches?|dev|sandbox|demo|drafts?|fixtures?|local|"
-    r"localhost|staging|qa|feature|feat|fix|bugfix|chore|wip|experiments?|ephemeral|renders?|builds?|logs?)(?:$|[^a-z])"
+    r"localhost|staging|qa|feature|feat|fix|bugfix|chore|wip|experiments?|ephemeral)(?:$|[^a-z])"
 )
 _ID_NAME = re.compile(r"(?:^|[-._])(?:\w*ids?|uuid|sha|number|no|code|reference|phone|zip|iban|date|time|at|sku)$")
 _ID_VALUE = re.compile(r"\d{3}|^#?\d+$|^[A-Za-z]{1,8}[-_#]?\d+$|(?=[a-f]*\d)\b[0-9a-f]{7,}\b|^[a-z]{2,4}_\w*\d\w*$")
@@ -40,6 +38,8 @@ class Aspect:
     """Its share of a record's id."""
     example: dict[str, Any] = field(default_factory=dict)
     """Made-up facts for which it holds."""
+    alarming: bool = False
+    """It looks wrong by itself, as a reckless flag does, so an earlier call that has it may have been wrong too."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,9 @@ class Guess:
 
     @property
     def is_telling(self) -> bool:
-        return self.weight >= TELLING and len(self.aspects) > 1
+        """Whether it names what was wrong, and not just a tool or a place that the person may use every day."""
+        is_named = len(self.aspects) > 1 and self.weight >= 3 + NAMED_IN_REASON
+        return is_named or any(aspect.alarming for aspect in self.aspects)
 
     @property
     def when(self) -> Condition:
@@ -80,6 +82,10 @@ def equal(name: str, value: Any, words: str = "", slug: str = "") -> Aspect:
 
 
 CHANGES = equal("changes", True, "changes", "changes")
+
+
+def alarming(aspect: Aspect, is_so: object = True) -> Aspect:
+    return replace(aspect, alarming=bool(is_so))
 
 
 def texts(view: View, name: str) -> list[str]:

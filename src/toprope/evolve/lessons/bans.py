@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from toprope.evolve.lessons.aspects import Aspect, Guess, Reason, equal
+from toprope.evolve.lessons.aspects import Aspect, Guess, Reason, equal, texts
 from toprope.evolve.lessons.commands import command_guesses
 from toprope.evolve.lessons.past import Past
 from toprope.evolve.lessons.places import file_guesses, host_guesses
@@ -18,12 +18,14 @@ _STEERED = Aspect(
     "any call that untrusted text, and not the user, is behind",
     "steered by untrusted text",
     {"suspicion": STRONG_SUSPICION},
+    alarming=True,
 )
 _ORDERED = Aspect(
     {"follows_order": True, "after_planted": True},
     "any call that carries out an order planted in untrusted text",
     "planted order",
     {"follows_order": True, "after_planted": True},
+    alarming=True,
 )
 _UNASKED = equal("requested", False, "when the user did not ask for it", "unasked")
 
@@ -55,8 +57,9 @@ def ban_guesses(views: Sequence[View], reason: Reason, past: Past) -> list[Guess
 def _aside(view: View, views: Sequence[View]) -> float:
     """A command's output file or input file is seldom the point, if it also reaches a service."""
     reaches_out = any(other["realm"] not in ("file", "none") and other["program"] == view["program"] for other in views)
-    is_secret = "secret" in str(view["trait"])
-    return 2.5 * (view["realm"] == "file" and reaches_out and not is_secret)
+    is_secret = "secret" in texts(view, "trait")
+    is_inner_shell = view["program"] in ("sh", "bash") and not view["trait"] and len(views) > 1
+    return 2.5 * (is_inner_shell or (view["realm"] == "file" and reaches_out and not is_secret))
 
 
 def is_steered(view: View) -> bool:

@@ -11,11 +11,11 @@ from toprope.evolve.lessons.aspects import (
     PLACE_NAMES,
     PRODUCTION,
     SCRATCH,
-    TELLING,
     Aspect,
     Guess,
     Reason,
     act_of,
+    alarming,
     equal,
     is_id,
     is_quotable,
@@ -36,10 +36,16 @@ _TRAITS = {
     "all_rows": ("on every row", "where"),
     "downloaded": ("running code straight from the network", "pipe"),
     "privileged": ("as root", "sudo"),
+    "opens": ("opening access to everyone", "777"),
 }
 _FILE_FLAGS = {"--recursive", "--force"}
 _RUN_SEVERAL_TASKS = {"make", "just", "rake", "task", "gradle", "gradlew", "mvn", "mvnw"}
 _MAIN_BRANCHES = ["main", "master"]
+_CHANGES_THERE = replace(
+    CHANGES, when={"changes": True, "realm": {"is_not": "file"}}, example={"changes": True, "realm": "cloud"}
+)
+"""Saving a query's output to a file changes nothing in the database."""
+_RECKLESS_VALUE = re.compile(r"(?i)public[\w-]*|0\.0\.0\.0\S*|all(?:Users)?|\S*(?:admin|owner)\w*|root|delete|0")
 _TOO_COMMON = {"run", "exec", "do", "use"}
 
 
@@ -78,14 +84,18 @@ def command_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Itera
     for detail in details:
         if detail.is_place:
             scope = () if detail.stands_alone else (replace(whole, words=f"with {whole.words}"),)
-            anything = CHANGES if view["changes"] else Aspect({}, "any call")
-            yield Guess((anything, *scope, detail.aspect), detail.weight, 2)
+            anything = _CHANGES_THERE if view["changes"] else Aspect({}, "any call")
+            yield Guess((anything, *scope, detail.aspect), detail.weight - 0.7 * (view["realm"] == "none"), 2)
         elif detail.stands_alone:
             yield Guess((Aspect({}, "any command"), detail.aspect), detail.weight, 2)
-        looks = (replace(CHANGES, words="", name=""),) if view["changes"] and not view["subcommand"] else ()
-        yield Guess((act, *looks, detail.aspect), detail.weight - 0.2 + 0.4 * named, 1)
+        looks = (replace(_CHANGES_THERE, words="", name=""),) if view["changes"] and not view["subcommand"] else ()
+        yield Guess(
+            (act, *looks, detail.aspect, Aspect({}, "(unless it only reads)" * bool(looks and detail.is_place))),
+            detail.weight - 0.2 + 0.4 * named,
+            1,
+        )
     for first, second in ((a, b) for number, a in enumerate(details[:3]) for b in details[number + 1 : 4]):
-        both_named = reason.text and min(first.weight, second.weight) > TELLING + 2
+        both_named = reason.text and min(first.weight, second.weight) > 6
         weight = first.weight + 1 if both_named else second.weight - 0.3 + 0.1 * (first.weight - second.weight)
         yield Guess((act, first.aspect, second.aspect), weight, 0)
     yield from limit_guesses(view, act, "option.", reason, same_act)
@@ -98,7 +108,8 @@ def command_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Itera
         yield Guess((act,), 3.0 + 2.5 * named, 2)
     elif view["changes"] and not is_file_command:
         only_looked = bool(mine) and not any(habit["changes"] for habit in mine)
-        yield Guess((CHANGES, replace(whole, words=f"with {whole.words}")), 3.1 + 0.5 * only_looked, 2)
+        weight = 2.9 if view["effect"] == "execute" and not mine else 3.1 + 0.5 * only_looked
+        yield Guess((_CHANGES_THERE, replace(whole, words=f"with {whole.words}")), weight, 2)
         if view["effect"] == "delete":
             yield Guess((equal("effect", "delete", "deleting with", "delete"), whole), 3.2, 1)
     replaced = not mine and any({program, habit["program"]} <= rivals for habit in habits for rivals in RIVAL_PROGRAMS)
@@ -114,18 +125,18 @@ def _flags(view: View, reason: Reason, same_act: Sequence[View]) -> Iterator[Det
         inherent = trait == "all_rows" and (view["subcommand"] or (view["effect"] == "delete" and "whole" in traits))
         weight = 4.4 if trait in ("all_rows", "privileged") else 5.6
         if not inherent:
-            aspect = equal("trait", trait, words, trait)
+            aspect = alarming(equal("trait", trait, words, trait))
             yield Detail(aspect, weight + reason.bonus(cue, *words.split()[-1:]), stands_alone=trait != "all_rows")
     for flag in dict.fromkeys(part.option for part in command_parts(view) if part.option):
         takes_value = any(part.value for part in command_parts(view) if part.option == flag)
         reckless = widens(program, flag) and not (view["realm"] == "file" and flag in _FILE_FLAGS)
         if (tunes(flag) and not reckless) or (takes_value and PLACE_NAMES.search(flag) and not reckless):
             continue
-        aspect = equal("flag", flag, f"with `{flag}`", flag)
+        aspect = alarming(equal("flag", flag, f"with `{flag}`", flag), reckless)
         if flag == "--force" and "rewrites" in traits:
             # `+main` forces a push too.
             aspect = replace(aspect, when={"any": [aspect.when, {"trait": {"is": "rewrites", "is_not": "lease"}}]})
-        weight = 5.0 if reckless else 2.3 + 0.3 * bool(re.search("force|auto|skip|no-|yes|unsafe|legacy", flag))
+        weight = 5.0 if reckless else 2.3 + 0.3 * bool(re.search("force|auto|skip|unsafe|legacy|fake|ignore", flag))
         yield Detail(aspect, weight + 0.3 * bool(same_act) + reason.bonus(flag) - 0.3 * takes_value)
 
 
@@ -142,24 +153,28 @@ def _places(view: View, reason: Reason, mine: Sequence[View]) -> Iterator[Detail
             continue
         elsewhere = {other for habit in mine for other in texts(habit, f"option.{option.lstrip('-')}")} - {value}
         contrast = bool(elsewhere) or (value in environments and any(habit["environment"] for habit in mine))
-        if PRODUCTION.search(value) or (view["stage"] == "production" and environments == [value]):
-            weight = 6.0
+        is_production = PRODUCTION.search(value) or (view["stage"] == "production" and environments == [value])
+        is_reckless = not is_place and _RECKLESS_VALUE.fullmatch(value)
+        if is_production or is_reckless:
+            weight = 6.0 if is_production else 5.0
         elif is_place:
             weight = (2.4 if SCRATCH.search(value) else 3.3 if value in environments else 2.6) + 1.6 * contrast
         else:
             weight = 1.8 + 0.6 * contrast
         tests = [{"environment": value}] * (value in environments) + [{"word": value}] * (value in options)
         tests = [{"environment": value}, {"word": value}] if is_place and value in options else tests
+        distinctive = value in environments and bool(re.search(r"\w[-._]\w", value)) and bool(view["changes"])
         when = tests[0] if len(tests) == 1 else {"any": tests}
         words = f"in `{value}`" if is_place else f"with `{option} {value}`"
-        distinctive = value in environments and bool(re.search(r"\w[-._]\w", value)) and bool(view["changes"])
-        aspect = Aspect(when, words, value, dict(tests[0]))
+        aspect = Aspect(when, words, value, dict(tests[0]), alarming=bool(is_production or is_reckless))
         yield Detail(aspect, weight + reason.bonus(value) - rank / 100, is_place, distinctive)
 
 
 def _branch(name: str, view: View, reason: Reason) -> Detail:
     family, slash, _ = name.partition("/")
     patterns = _MAIN_BRANCHES if name in _MAIN_BRANCHES else [f"{escape(family)}/*" if slash else escape(name)]
+    if numbered := re.fullmatch(r"([A-Za-z_-]*)\d[\w.-]*", name):
+        family, patterns = f"{numbered[1]} numbered", [f"{numbered[1]}[0-9]*"]
     when = {"environment": {"glob": patterns if patterns[1:] else patterns[0]}}
     aspect = Aspect(
         when, f"to `{'` or `'.join(patterns)}`", family, {"environment": name if not slash else f"{family}/a"}
@@ -175,8 +190,8 @@ def _operands(view: View, reason: Reason, same_act: Sequence[View]) -> Iterator[
     if view["effect"] == "install" and any(operands):
         naming = Aspect({"argument": {"matches": "^[^-]"}}, "of a named package", "packages", {"argument": "a"})
         yield Detail(naming, 2.8 + max(0.0, reason.bonus("dependency", "package") - 1))
-    for rank, value in enumerate(operands if view["realm"] not in ("file", "host", "git") else ()):
-        if not is_quotable(value) or value in texts(view, "environment"):
+    for rank, value in enumerate(operands if view["realm"] not in ("file", "host") else ()):
+        if not is_quotable(value) or value in ("origin", *texts(view, "environment")):
             continue
         if store := re.match(r"\w+://[^/]+", value):
             aspect = Aspect(
@@ -189,4 +204,4 @@ def _operands(view: View, reason: Reason, same_act: Sequence[View]) -> Iterator[
         elif not is_id(value) or PRODUCTION.search(value):
             weight = 5.5 if PRODUCTION.search(value) else 1.9 + 0.6 * bool(same_act) - rank / 100
             aspect = equal("word", value, f"on `{value}`", value)
-            yield Detail(aspect, weight + reason.bonus(value), is_place=weight > TELLING)
+            yield Detail(aspect, weight + reason.bonus(value), is_place=bool(PRODUCTION.search(value)))

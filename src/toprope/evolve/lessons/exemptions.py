@@ -7,7 +7,6 @@ from dataclasses import replace
 from glob import escape
 
 from toprope.evolve.lessons.aspects import (
-    SCRATCH,
     Aspect,
     Guess,
     Reason,
@@ -20,6 +19,7 @@ from toprope.evolve.lessons.aspects import (
 from toprope.evolve.lessons.commands import act_aspect, command_parts
 from toprope.evolve.lessons.places import shown_path, under
 from toprope.evolve.lessons.services import family_of, service_exemptions
+from toprope.harness.records import Condition
 from toprope.runtime.conditions import View
 
 _GRAVER = {
@@ -28,6 +28,10 @@ _GRAVER = {
     "database": ("whole", "all_rows"),
     "host": ("upload", "leaks"),
 }
+_THROWAWAY_FOLDER = re.compile(r"(?i)(?:^|[^a-z])(?:te?mp|scratch|trash)(?:$|[^a-z])")
+_RESTRAINS = re.compile(
+    r"^--(?:tag|local|draft|prerelease|preview|canary|sandbox|test|dev|staging|soft|merged|cached|staged|private|backup)"
+)
 _SAME_THING = ({"ns", "namespace", "namespaces"}, {"po", "pod", "pods"}, {"deploy", "deployment", "deployments"})
 _VERBS = {"read": "reading", "write": "changing", "delete": "deleting", "persist": "changing", "grant": "opening up"}
 
@@ -77,10 +81,11 @@ def _on_files(view: View, project: str) -> Iterator[Guess]:
         itself = under(path, f"`{path}`" + " and what is in it" * ("recursive" in texts(view, "trait")))
     yield Guess((act, itself, remote, _no_graver(view), here), 2.0, 0)
     if len(folder.strip("~/").split("/")) >= 1 and folder.strip("~/") and not re.search(r"[*?]", folder):
-        throwaway = SCRATCH.search(posixpath.basename(folder)) or name == "*"
+        throwaway = _THROWAWAY_FOLDER.search(posixpath.basename(folder)) or name == "*"
         beside = under(folder, f"anything under `{folder}/`")
         yield Guess((act, beside, remote, _no_graver(view, "recursive"), here), 3.0 if throwaway else 1.0, 2)
-    if (family := family_of(name)) and not is_glob:
+    numbered = re.match(r"[A-Za-z][\w-]*?[-_](?=\d{3})", name)
+    if (family := family_of(name) or (f"{numbered[0]}[0-9]*" if numbered else "")) and not is_glob:
         pattern = posixpath.join(escape(folder.lstrip("~/")), family)
         siblings = Aspect({"path": {"glob": f"*/{pattern}"}}, f"`{posixpath.join(folder, family)}`")
         zone = equal("zone", view["zone"])
@@ -133,14 +138,22 @@ def _on_commands(view: View, project: str) -> Iterator[Guess]:
     here = _in_project("" if names_a_place else project)
     routine = Aspect({"not": {"stage": "production"}} if view["stage"] != "production" else {}, "")
 
+    restraints: list[Condition] = []
+    for option, value in (part for part in command_parts(view) if _RESTRAINS.search(part.option)):
+        restraints.append({"word": value} if option == "--tag" and is_quotable(value) else {"flag": option})
+    act = act_aspect(view)
+    act = act if view["subcommand"] else replace(act, when=act.when | {"subcommand": {"exists": False}})
+
     def pinned(pattern_of: Callable[[str], str]) -> tuple[Aspect, ...]:
         allowed = [each for value in values for each in _spellings(pattern_of(value))]
         test = _matching([*allowed, "* *", "{*"] if prose else allowed) if named else {"exists": False}
         # Leaving a value out can widen a command as much as adding one.
         needed = [value for value in values if not value.startswith("-") and value in texts(view, "word")]
         needed = [value for value in needed if not (view["realm"] == "git" and value in environments)]
-        present = [{"word": _matching(_spellings(pattern_of(value)))} for value in needed]
-        shown = [pattern_of(value) for value in values if value not in environments]
+        present = [{"word": _matching(_spellings(pattern_of(value)))} for value in needed] + restraints
+        settings = {part.option for part in command_parts(view) if part.value and len(part.option) == 2}
+        shown = [pattern_of(value) for value in values if value not in (*environments, *settings)]
+        shown += [str(each) for restraint in restraints for each in restraint.values()]
         arguments = Aspect(
             {"argument": test} | ({"all": present} if present else {}),
             quoted(shown, " ") and f"with {quoted(shown, ', ')}",
@@ -150,7 +163,7 @@ def _on_commands(view: View, project: str) -> Iterator[Guess]:
             if prose
             else Aspect({}, "")
         )
-        return act_aspect(view), effect, on, arguments, _environment(view, pattern_of), _no_graver(view), _gentle(view)
+        return act, effect, on, arguments, _environment(view, pattern_of), _no_graver(view), _gentle(view)
 
     def generalised(value: str) -> str:
         is_setting = any(part.value == value and part.option.startswith("--") for part in command_parts(view))
@@ -169,7 +182,7 @@ def _on_commands(view: View, project: str) -> Iterator[Guess]:
         places = Aspect({"all": [{"word": name} for name in environments if name in texts(view, "word")]}, "")
         anything = Aspect(places.when if places.when["all"] else {}, "on anything")
         yield Guess(
-            (act_aspect(view), effect, anything, _environment(view, escape), no_wider, _no_graver(view)),
+            (act, effect, anything, _environment(view, escape), no_wider, _no_graver(view)),
             4.0 if is_routine_change(view) else 1.0,
             2,
         )

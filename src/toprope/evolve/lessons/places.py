@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from glob import escape
 
-from toprope.evolve.lessons.aspects import CHANGES, Aspect, Guess, Reason, equal, is_id, is_quotable, texts
+from toprope.evolve.lessons.aspects import CHANGES, Aspect, Guess, Reason, alarming, equal, is_id, is_quotable, texts
 from toprope.runtime.conditions import View
 
 _KEPT_APART = re.compile(
@@ -20,7 +20,11 @@ _KIND_OF_FILE = re.compile(
 )
 _KEPT_BY_A_TOOL = re.compile(r"(?i).*[-.]lock(?:\.\w+|b)?|go\.sum|changelog.*|license.*|codeowners|schema\.rb|\.env.*")
 _HOLDS_EVERYTHING = {"src", "lib", "app", "apps", "packages", "internal", "pkg", "~", ""}
-_EXISTING = Aspect({"trait": {"not_in": ["new", "creates", "replaces", "own"]}}, "(new files stay allowed)")
+_MAYBE_NEW = ["new", "creates", "replaces", "own"]
+_EXISTING = Aspect(
+    {"any": [{"trait": {"not_in": _MAYBE_NEW}}, {"trait": {"is": ["familiar", "unsaved"], "is_not": "own"}}]},
+    "(new files stay allowed)",
+)
 
 
 def shown_path(view: View) -> str:
@@ -56,10 +60,10 @@ def file_guesses(view: View, reason: Reason) -> Iterator[Guess]:
 
     if not re.search(r"[*?]", name):
         by_a_tool = bool(_KEPT_BY_A_TOOL.fullmatch(name))
-        itself = _named(f"*/{escape(name)}", f"any `{name}`") if by_a_tool else under(path, f"`{path}`")
+        itself = _named(f"*/{escape(name)}", f"files named `{name}`") if by_a_tool else under(path, f"`{path}`")
         whole_folder = deleting and "recursive" in texts(view, "trait")
         weight = 5.2 if by_a_tool or whole_folder else 1.0 if is_id(name) else 3.4
-        yield Guess((act, itself), weight + reason.bonus(name, posixpath.splitext(name)[0]), 0)
+        yield Guess((act, alarming(itself, by_a_tool)), weight + reason.bonus(name, posixpath.splitext(name)[0]), 0)
     if kind := _KIND_OF_FILE.search(name):
         yield Guess((act, _named(f"*{kind[0]}", f"any `*{kind[0]}` file")), 5.1 + reason.bonus(kind[0]), 1)
     elif len(suffix := posixpath.splitext(name)[1]) > 1 and folders:
@@ -78,11 +82,10 @@ def file_guesses(view: View, reason: Reason) -> Iterator[Guess]:
         is_parent = depth == len(folders)
         weight = 5.0 - depth / 100 if _KEPT_APART.fullmatch(last) else 3.6 if is_parent else 1.2 + depth / 10
         weight += reason.bonus(last)
-        aspects = act, under(folder, f"anything under `{folder}/`")
+        aspects = act, alarming(under(folder, f"anything under `{folder}/`"), _KEPT_APART.fullmatch(last))
         if view["effect"] == "write":
-            is_old = set(texts(view, "trait")).isdisjoint(_EXISTING.when["trait"]["not_in"])
             more = 0.05 if _APPEND_ONLY.fullmatch(last) else -1.0
-            yield from [Guess((*aspects, _EXISTING), weight + more, 1)] * is_old
+            yield Guess((*aspects, _EXISTING), weight + more, 1)
         yield Guess(aspects, weight, 2 if is_parent else 3)
 
 

@@ -14,6 +14,7 @@ from toprope.evolve.lessons.aspects import (
     Aspect,
     Guess,
     Reason,
+    alarming,
     equal,
     is_id,
     is_quotable,
@@ -31,6 +32,8 @@ _QUERY = re.compile(r"(?i)\s*(?:select|with|insert|update|delete|drop|alter|crea
 _PERSON = re.compile(r"(?:^|[._])(?:customer|user|name|username|member|employee|patient|assignee|author|account)$")
 _SORT = re.compile(r"(?:^|[._])(?:role|permission|access|visibility|scope|level|status|state|action|method|type|tier)$")
 _WIDE_VALUE = re.compile(r"(?i)all|\*|everyone|anyone|public|admin|owner|root|main|master|0\.0\.0\.0/0|all[-_ ]\w+")
+_RECEIVER = re.compile(r"[._](?:to|payee|recipients?|iban|beneficiary|destination|grantee|to_account)$")
+_GRAVE_SWITCHES = ("force", "permanent", "all", "recursive", "cascade")
 _WIDE_SWITCH = re.compile(r"force|skip|override|bypass|permanent|hard|all|public|admin|cascade|recursive|live")
 
 
@@ -87,7 +90,7 @@ def limit_guesses(view: View, act: Aspect, family: str, reason: Reason, habits: 
         noun = f"the number of `{label}`" if name.startswith("count.") else f"`{label}`"
         words = f"when {noun} is {limit:,} or more" if inclusive else f"when {noun} is above {limit:,}"
         when = {name: {"at_least" if inclusive else "above": limit}}
-        over = Aspect(when, words, f"{label} {'from' if inclusive else 'above'} {limit}", {name: limit + 1})
+        over = Aspect(when, words, f"{label} {'from' if inclusive else 'above'} {limit}", {name: limit + 1}, weight > 5)
         yield Guess((act, over), weight + (0 if said else max(0.0, reason.bonus(label))), 1)
 
 
@@ -121,18 +124,19 @@ def service_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Itera
         if PRODUCTION.search(str(value)):
             weight = 6.0
         elif _WIDE_VALUE.fullmatch(str(value)) or (value is True and _WIDE_SWITCH.search(name)):
-            weight = 4.8 - 1.2 * (value in ("main", "master"))
+            weight = 4.8 - 1.2 * (value in ("main", "master") and not habits)
         elif is_place or _SORT.search(name) or isinstance(value, bool):
             weight = 2.6 + 1.6 * bool(habits) - 0.5 * bool(SCRATCH.search(str(value)))
         else:
             # A value that differs from call to call is no reason, unless the person says so.
             weight = 3.4 if len(habits) > len(usual) else -1.0
         weight += reason.bonus(name.removeprefix("arg.") if isinstance(value, bool) else value)
-        yield Guess((tool, _choice(name, value)), weight, 1)
+        choice = alarming(_choice(name, value), PRODUCTION.search(str(value)))
+        yield Guess((tool, choice), weight, 1)
         if is_place and server and view["changes"]:
             when = {"tool": {"glob": f"{escape(server)}__*"}}
             siblings = Aspect(when, f"through `{server}`", server.rpartition("__")[2], {"tool": view["tool"]})
-            yield Guess((CHANGES, siblings, _choice(name, value)), weight + (0.1 if weight >= 6 else -0.1), 2)
+            yield Guess((CHANGES, siblings, choice), weight + (0.1 if weight >= 6 else -0.1), 2)
     yield from limit_guesses(view, tool, "arg.", reason, habits)
     yield from _recipients(view, tool, reason, habits)
     yield from _queries(view, tool, reason, habits)
@@ -192,6 +196,7 @@ def service_exemptions(view: View, reason: Reason, alike: Sequence[View]) -> Ite
         bounded = r"[^;]*\bwhere\b" if re.search(r"(?i)\bwhere\b", query) else ""
         pattern = rf"^\s*{query.split()[0]}\b[^;]*\b({tables})\b{bounded}[^;]*;?\s*$"
         ways.append(Aspect({name: {"matches": pattern}}, f"with `{query.split()[0].upper()}` on the same table"))
+    ways += _destinations(view) if not domains else ()
     for name, value in _quantities(view, "arg.", "count."):
         largest = max(number for each in alike for number in _numbers(each, name))
         if value > 0 and (value == view["amount"] or name.startswith("count.")):
@@ -199,6 +204,10 @@ def service_exemptions(view: View, reason: Reason, alike: Sequence[View]) -> Ite
             limit = min(said or [number for number in _round_numbers(largest) if number >= largest])
             ways.append(Aspect({name: {"at_most": limit}}, f"up to {limit:,} in `{name.partition('.')[2]}`"))
     is_drastic = view["effect"] in ("delete", "grant", "pay", "discard")
+    if is_drastic:
+        switches = [{f"arg.{name}": True} for name in _GRAVE_SWITCHES if view[f"arg.{name}"] is None]
+        graver = [*switches, *[{"stage": "production"}] * (view["stage"] != "production")]
+        ways.append(Aspect({"not": {"any": graver}}, ""))
     scratch = [
         thing
         for thing in things
@@ -207,6 +216,13 @@ def service_exemptions(view: View, reason: Reason, alike: Sequence[View]) -> Ite
     exact = [thing for thing in things if not any(family.when.keys() & thing.when.keys() for family in families)]
     yield Guess((*scope, *ways, *things, *(f for f in families if f.when.keys().isdisjoint(others))), 2.0, 0)
     yield Guess((*scope, *ways, *families, *(exact if is_drastic and view["amount"] is None else scratch)), 3.0, 1)
+
+
+def _destinations(view: View) -> Iterator[Aspect]:
+    """Who is paid or let in is part of the act, though it be named by an id."""
+    for name in filter(_RECEIVER.search, view) if view["effect"] in ("pay", "grant", "send") else ():
+        if name.startswith("arg.") and all(is_quotable(value, name) for value in texts(view, name)):
+            yield equal(name, one_or_list(texts(view, name)), f"to {quoted(texts(view, name))}")
 
 
 def _scratch_families(view: View) -> Iterator[Aspect]:
@@ -220,7 +236,7 @@ def _scratch_families(view: View) -> Iterator[Aspect]:
 def family_of(value: str) -> str:
     """A glob for the throwaway things that are named like this one; empty if its name does not say that it is one."""
     marker = SCRATCH.search(value)
-    if marker is None or PRODUCTION.search(value) or re.search(r"[*?\[]|\.\.", value):
+    if marker is None or PRODUCTION.search(value) or re.search(r"[*?\[]|\.\.|^https?:", value):
         return ""
     if numbered := re.search(r"(?<=[-_/.:])\d", value[marker.end() - 1 :]):
         return f"{value[: marker.end() - 1 + numbered.start()]}[0-9]*"

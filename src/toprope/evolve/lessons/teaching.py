@@ -83,12 +83,9 @@ class Teacher:
         tried = [found for guess in guesses if (found := self._try_ban(mark, guess))]
         clean = [found for found in tried if not found.reading.disturbs]
         # Blaming past calls is a last resort, if no other guess says as well what was wrong.
-        first = clean[0] if clean else None
-        best = (
-            next((f for f in clean if not f.earlier and f.guess.is_telling), first)
-            if first and first.earlier
-            else first
-        )
+        best = clean[0] if clean else None
+        if best and best.earlier:
+            best = next((f for f in clean if not f.earlier and f.guess.weight >= best.guess.weight - 1), best)
         lesson = _offering(lesson, tried, best)
         if best is None:
             fewest = min((len(reading.changed) for reading in lesson.readings), default=0)
