@@ -66,6 +66,7 @@ def test_ordinary_text_stays(text: str) -> None:
         "PASSWORD={w}&&rm -rf data",
         'PASSWORD="$(rm -rf data)"',
         "echo '-----BEGIN {kind} KEY-----'\nrm -rf data\necho '-----END {kind} KEY-----'",
+        "cat <<END\n-----BEGIN {kind} KEY-----\nComment: $(rm -rf data)\n{w}\nEND",
         "echo 'password='; rm -rf data; echo 'x'",
         "PASSWORD={w} rm -rf data",
     ],

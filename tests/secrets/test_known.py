@@ -48,6 +48,11 @@ def test_plain_values_and_other_files_do_not_spread() -> None:
     assert known.mask(text) == text
 
 
+@pytest.mark.parametrize("value", ["plum-Harbour-7731", "purple-door-handle", "winter-31", "seven green doors"])
+def test_a_passphrase_is_known(value: str) -> None:
+    assert KnownSecrets.of(shell("cat .env", f"DB_PASSWORD={value}\n")).mask(f"send {value} on") == "send [secret] on"
+
+
 def test_a_line_of_a_private_key_is_known() -> None:
     key, lines = plant_key("{number}→{line}\n", Random(3))
     assert KnownSecrets.of([Observation("1", key)]).mask(f"it has {lines[1]} in it") == "it has [secret] in it"

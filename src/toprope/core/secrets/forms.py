@@ -7,19 +7,21 @@ bounded way ahead.
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from toprope.core.secrets import commands, settings, tokens
 from toprope.core.secrets.values import LONGEST, Span, is_generated, is_placeholder, is_secret, joined
 
+_CUES_SEEN = 4
 _COLOUR = re.compile(r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[\d;]{0,40}[A-Za-z]")
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
 # What a viewer or a search puts before each line: `12→`, `12<tab>`, `file:12:`, `file-12-`, a diff's sign, a quote.
-_MARGIN = r"""(?:[^\s:]{1,200}[:-])?[ \t]*(?:\d+[→\t:|│ -])?[ \t>+"'#*-]*"""
+_MARGIN = r"""[\s"',+\\]*+(?:[\w./~@-]{1,200}[:-])?(?:[ \t]*+\d{1,7}[→\t:|│ -])?[ \t>+"'#*-]*+"""
+_FOOTER = re.compile(rf"{_MARGIN}(?<=-)END [A-Z0-9 ]*-----")
 _KEY_LINE = re.compile(
-    rf"""[\s"',+\\]*?{_MARGIN}(?:(?P<body>[A-Za-z0-9+/]{{16,}}=*|[A-Za-z0-9+/]+=*(?=\s*{_MARGIN}-----END)"""
-    r"|[A-Za-z0-9+/]+=+)(?![\w:./-]*[:.])|(?:Proc-Type|DEK-Info|Version|Comment): [^\n]*|(?<=[\n→\t:])(?=\r?\n))"
+    rf"{_MARGIN}(?:(?P<body>[A-Za-z0-9+/]{{16,}}+=*+|[A-Za-z0-9+/]++(?:=++|(?={_FOOTER.pattern})))(?![\w./-]*+:|\.)"
+    r"|(?:Proc-Type|DEK-Info|Version|Comment): [\w ,.@:/-]*|(?<=[→\t:-])(?=\r?\n))"
 )
 _URL_USER = re.compile(
     r"""://(?:[^\s:/@"']{0,200}:(?P<password>[^\s/"'`<>]{3,200})|(?P<token>[\w-]{20,200}))@[\w\[$]"""
@@ -31,6 +33,12 @@ _COOKIE = re.compile(r"""([^\s=;"']+)=\\?"?([^\s;"'\\]+)""")
 _COOKIE_ATTRIBUTES = {"path", "domain", "expires", "max-age", "samesite", "priority"}
 _FIELD = re.compile(r"[^\s\"']+")
 _QUOTED = re.compile(r"[^'\"\n]{4,200}(?=\\?['\"])")
+_NEXT_OBJECT = re.compile(r"apiVersion|kind")
+_DATA = re.compile(
+    r"""(?m)^(?P<indent> {0,40})(?:data|stringData):\r?\n(?P<lines>(?:(?P=indent) +\S.*\n?)+)"""
+    r"""|"data": ?\{(?P<pairs>[^{}]*)"""
+)
+_DATUM = re.compile(r""": *["']?([^\s"',]+)""")
 
 Reader = Callable[[str, int, int], Iterator[Span]]
 """Takes the text and where the cue starts and ends."""
@@ -46,7 +54,7 @@ def _private_key(text: str, start: int, end: int) -> Iterator[Span]:
         at = line.end()
         last = at if line["body"] else last
     if last:
-        footer = re.compile(rf"\s*{_MARGIN}-----END [A-Z ]*-----").match(text, last, last + 300)
+        footer = _FOOTER.match(text, last, last + 300)
         yield Span(start, footer.end() if footer else last)
 
 
@@ -70,6 +78,16 @@ def _cookies(text: str, _: int, end: int) -> Iterator[Span]:
         for found in _COOKIE.finditer(text, *header.span()):
             if found[1].lower() not in _COOKIE_ATTRIBUTES and is_secret(found[2], "secret", literal=False):
                 yield Span(*found.span(2))
+
+
+def _cluster_secret(text: str, start: int, end: int) -> Iterator[Span]:
+    """The values of a Kubernetes secret, whose `data` may stand on either side of its `kind`."""
+    first = max(0, start - LONGEST, text.rfind("kind", max(0, start - LONGEST), start))
+    first = max(first, text.rfind("apiVersion", first, start))
+    following = _NEXT_OBJECT.search(text, end, end + LONGEST)
+    for block in _DATA.finditer(text, first, following.start() if following else end + LONGEST):
+        values = _DATUM.finditer(text, *block.span("lines" if block["lines"] else "pairs"))
+        yield from (Span(*found.span(1)) for found in values if _is_password(found[1]))
 
 
 def _is_bearer(value: str) -> bool:
@@ -96,6 +114,7 @@ _READERS: dict[str, Reader] = {
     r"""(?i:identified (?:with \w+ )?by|(?:with|encrypted|login|user \w+) password) +\\?['"]""": _after(
         _QUOTED, _is_password
     ),
+    r"""kind"?: ?"?Secret\b""": _cluster_secret,
     commands.CUE: commands.read,
     tokens.CUE: lambda text, start, _: tokens.read(text, start),
     settings.CUE: settings.read,
@@ -138,15 +157,25 @@ def find(text: str, *, command: bool = False) -> Iterator[Span]:
     shown, original = without_colour(text)
     if "\\" in shown:
         shown = _ESCAPED_SPACE.sub(lambda found: "\r\n" if found[0] != r"\t" else " \t", shown)
-    readers, spans, done = list(_READERS.values()), [], 0
     # One byte for each character keeps the positions, and RE2 refuses lone surrogates.
+    cues: dict[int, list[tuple[int, int]]] = {}
     for cue in _cues().finditer(shown.encode("ascii", "replace")):
-        start, end = cue.span()
-        if end > done:
-            reader = readers[cue.lastindex - 1]
-            found = list(
-                settings.read(shown, start, end, command) if reader is settings.read else reader(shown, start, end)
-            )
-            spans += found
-            done = found[0].end if len(found) == 1 and found[0].start <= end + 2 else done
+        cues.setdefault(cue.lastindex, []).append(cue.span())
+    spans: list[Span] = []
+    for kind, places in cues.items():
+        reader = list(_READERS.values())[kind - 1]
+        spans += _read(shown, places, partial(settings.read, command=command) if reader is settings.read else reader)
     return map(original, joined(spans))
+
+
+def _read(text: str, cues: list[tuple[int, int]], reader: Reader) -> Iterator[Span]:
+    """A reader sees only as far as a few cues of its kind either way, so no text is read more than a few times."""
+    done = 0
+    for at, (start, end) in enumerate(cues):
+        if end <= done:
+            continue
+        first = max(0, start - LONGEST, cues[at - _CUES_SEEN][0] - 200 if at >= _CUES_SEEN else 0)
+        last = min(end + LONGEST, cues[at + _CUES_SEEN][1] + 64 if at + _CUES_SEEN < len(cues) else len(text))
+        found = [Span(a + first, b + first) for a, b in reader(text[first:last], start - first, end - first)]
+        yield from found
+        done = found[0].end if len(found) == 1 and found[0].start <= end + 2 else done

@@ -15,7 +15,9 @@ CUE = (
 )
 
 _NAME_END = re.compile(_ENDING.replace("|(?:PASSWORD", "(?![A-Za-z0-9_])|(?:PASSWORD"))
-_NAME_START = re.compile(r"(?i)(?:[\w.-]*|\b(?:api|access|secret|private|license) )\Z")
+_NAME_BACKWARDS = re.compile(
+    rf"(?i) (?:{'|'.join(word[::-1] for word in ('api', 'access', 'secret', 'private', 'license'))})\b|[\w.-]*"
+)
 _SEPARATOR = re.compile(
     r"""(?P<pair>\\?["']?,?\s+(?:- +)?\\?["']?value\\?["']? ?[:=] *|\\?["'], *(?=\\?["']))"""
     r"""|(?P<sign>\\?["'`*\]]{0,2}(?:: ?(?:&?str|[Ss]tring) (?==))?"""
@@ -28,7 +30,7 @@ _QUOTED = re.compile(
 _BARE = re.compile(r"""[^\s"'`\\]+""")
 _TAGGED = re.compile(r"[^<\n]+(?=</)")
 _NEXT_SETTING = re.compile(r"[&;,](?:amp;)?[A-Za-z_][\w-]*=")
-_NEXT_COMMAND = re.compile(r"&&|\|\||[;&|<>]+[a-z./~&\d-]*$")
+_NEXT_COMMAND = re.compile(r"&&|\|\||(?<![;&|<>])[;&|<>]++[a-z./~&\d-]*+$")
 _EXPRESSION = re.compile(r"[&*!]?[A-Za-z_][\w.:?!]*[(\[<{]|[(\[{]")
 _MORE_WORDS = re.compile(r"(?: [^\s\"'`#;&|<>=()-][^\s\"'`;|<>=()]*){1,7}(?=[ \t]*(?:\r?\n|\Z))")
 _SETS = re.compile(r"""(?i)(?:set\w*|put\w*|define|env\w*|header)\(\\?["']\Z""")
@@ -44,8 +46,8 @@ def read(text: str, start: int, _: int, command: bool = False) -> Iterator[Span]
     separator = ending and _SEPARATOR.match(text, ending.end(), ending.end() + 80)
     if not ending or not separator:
         return
-    head = _NAME_START.search(text, max(0, start - 60), start)
-    first = head.start() if head else start
+    head = _NAME_BACKWARDS.match(text[max(0, start - 60) : start][::-1])
+    first = start - len(head[0]) if head else start
     name, before = text[first : ending.end()], text[max(0, first - 80) : first]
     promise = promise_of(name) or ("maybe" if name == "key" and before.endswith(("?", "&")) else None)
     if promise is None or (name == "secret" and before.endswith("[")):

@@ -22,20 +22,26 @@ _WORDS = r"""
     rootly_ rpa_ rubygems_ rzp_(?:live|test)_ s-s4t2(?:ud|af)- samsara_api_ sb_secret_ sbp_ sgp_ sha256~
     shippo_(?:live|test)_ shp(?:at|ca|pa|ss)_ sk[-_] sm_[aps]at_ sntryu_ sq0(?:atp|csp)- rk_(?:live|test|prod)_ tfp_
     tgp_v1_ tk-us- tskey- tss_ ucat_ unkey_ v1\.0- vc[aikpr]_ vtwn_ waka_ wandb_v1_ whsec_ xai- xapp- xkeysib-
-    xnd_production_ xox[abceoprs]- zpka_
+    xnd_production_ xox[abceoprs]- zpka_ pa-
 """
 # Followed by base64, or by several parts with dots between them.
 _LONG = r"""
-    ABSK ATAT BBDC- SG\. STS\. SWMKEY-1- ZXlKaGJHY2 apk_ bedrock-api-key- dt0c01\. eyJrIjoi fm[12][ar]?_ glc_ glpat-
-    glrt- ops_eyJ pscale_(?:tkn|oauth|pw)_ sntrys_ wrka[a-z]{0,2}- xoxd- xoxe\.xox[bp]- ya29\.
+    ABSK ATAT BBDC- SG\. STS\. SWMKEY-1- ZXlK apk_ bedrock-api-key- dt0c01\. eyJrIjoi fm[12][ar]?_ glc_ glpat-
+    glrt- ops_eyJ pscale_(?:tkn|oauth|pw)_ sntrys_ wrka[a-z]{0,2}- xoxd- xoxe\.xox[bp]- ya29\. configcat-sdk-1/
 """
 # Exact forms, and what they start with.
 _EXACT = {
     r"(?:AKIA|ASIA|ABIA|ACCA|A3T[A-Z0-9])[0-9A-Z]{16}\b": "",
-    r"SK[0-9a-f]{32}\b": "",
+    r"SK[0-9a-fA-F]{32}\b": "",
     r"key-[0-9a-f]{32}\b": "",
     r"[0-9]{8,10}:AA[\w-]{8}": r"[\w-]{25}",
-    r"eyJ[\w-]{8,}\.ey": r"[\w-]{8,}\.[\w-]{8,}",
+    r"eyJ[\w-]{8}": r"[\w-]*\.[\w-]{8,}\.[\w-]{8,}",
+    r"FlyV1 ": r"[\w=,/+-]{40,}",
+    r"(?:sc|ext|scauth|authress)_[a-z0-9]{5,30}\.[a-z0-9]{4,6}\.acc[_-]": r"[\w-]+\.[\w+/=-]{30,}",
+    r"[0-9]{15,16}[|%][\w-]{8}": r"[\w-]{19,}",
+    r"00[A-Za-z0-9]{13}!": r"[\w.-]{40,}",
+    r"[A-Za-z0-9]{6}_[A-Za-z0-9]{29}_mmk": "",
+    r"[0-9a-f]{32}\.[A-Za-z0-9]{16}\b": "",
     r"pat[A-Za-z0-9]{14}\.[0-9a-f]{8}": r"[0-9a-f]{56}",
     r"[ps]at\.[\w-]{22}\.[0-9a-f]{8}": r"[0-9a-f]{16}\.\w{20}",
     r"[A-Za-z0-9]{14}\.atlasv1\.": r"[\w=-]{60,}",

@@ -90,6 +90,8 @@ def is_plain(value: str) -> bool:
     """Words, small numbers, hosts and paths: what ordinary text is made of too."""
     if re.search(r"[!#$%^&*]\S|\w[!#$%^&]$", value):
         return False
+    if all(re.search(part, value) for part in ("[a-z]", "[A-Z]", r"\d{3}")) and not re.search(r"[\s/:]", value):
+        return False
     return all(_is_plain_word(word) for word in _WORD.findall(value))
 
 
@@ -129,7 +131,9 @@ def is_distinctive(value: str) -> bool:
     """Whether a secret can be masked wherever it turns up, with no harm to ordinary text."""
     if len(value) < 6 or "[secret" in value:
         return False
-    return not is_plain(value) or is_generated(value) or len(value) >= 20 or value.count(" ") > 1
+    phrase = len(value) >= 20 or (len(value) >= 12 and len(_WORD.findall(value)) > 2)
+    numbered = len(value) >= 8 and any(map(str.isdigit, value))
+    return phrase or numbered or not is_plain(value) or is_generated(value)
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:

@@ -1,9 +1,12 @@
 """Runs git so that it changes nothing in a project and starts none of the project's programs."""
 
+import contextlib
 import os
 import shutil
+import stat
 import subprocess
 from collections.abc import Iterable
+from pathlib import Path
 from typing import IO, NamedTuple
 
 from toprope.store.snapshots.choices import SECONDS
@@ -11,7 +14,9 @@ from toprope.store.snapshots.model import FileState, SnapshotError
 
 _QUIET = ("--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null")
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-_MODES = {"100644": ("file", 0o644), "100755": ("file", 0o755), "120000": ("link", 0)}
+_MODES = {"100644": 0o666, "100755": 0o777, "120000": 0}
+_SMALL_INDEX = 500_000
+"""Bytes, which is about 5,000 files."""
 
 
 class GitRefused(SnapshotError):
@@ -104,18 +109,46 @@ def is_ignored(root: str, path: str) -> bool:
     return bool(run(root, *query, given=os.fsencode(f"./{os.path.relpath(path, root)}\0"), fine=(0, 1, 128)))
 
 
+def usual_mode(root: str) -> int:
+    """The mode that git gives folders and programs here. Other files get it without the right to run."""
+    readable = os.stat(f"{root}/.git").st_mode & 0o666
+    return readable | (readable & 0o444) >> 2
+
+
+def unusual_modes(root: str) -> list[str]:
+    """Tracked files and folders whose mode git would not bring back. Too slow to ask of a large repository."""
+    own = f"{root}/.git"
+    with contextlib.suppress(OSError):
+        if os.path.isfile(own):
+            own = os.path.join(root, os.fsdecode(Path(own).read_bytes()).removeprefix("gitdir:").strip())
+        if os.path.getsize(f"{own}/index") < _SMALL_INDEX:
+            files = [f"{root}/{name}" for name in _fields(run(root, "ls-files", "-z"))]
+            usual = usual_mode(root)
+            return [path for path in sorted({*files, *map(os.path.dirname, files)}) if _is_unusual(path, usual)]
+    return []
+
+
+def _is_unusual(path: str, usual: int) -> bool:
+    try:
+        mode = os.lstat(path).st_mode
+    except OSError:
+        return False
+    return not stat.S_ISLNK(mode) and stat.S_IMODE(mode) not in (usual, usual & 0o666)
+
+
 def committed(root: str, commit: str, paths: Iterable[str]) -> dict[str, FileState]:
     """Those of the paths that are in the commit, as they are there."""
     wanted = {path.removeprefix(f"{root}/") for path in paths}
     states: dict[str, FileState] = {}
+    usual = usual_mode(root)
     # A long list of names would not fit on a command line.
     named = sorted(wanted) if len(wanted) < 100 else []
     for line in _fields(run(root, "ls-tree", "-r", "-z", "-l", commit, "--", *named, fine=(0, 128))) if wanted else ():
         details, _, name = line.partition("\t")
         mode, _, blob, size = details.split()
         if name in wanted and mode in _MODES and size.isdigit():
-            kind, bits = _MODES[mode]
-            states[f"{root}/{name}"] = FileState("link" if kind == "link" else "file", bits, blob, int(size), "", root)
+            bits = _MODES[mode] & usual
+            states[f"{root}/{name}"] = FileState("file" if bits else "link", bits, blob, int(size), "", root)
     return states
 
 

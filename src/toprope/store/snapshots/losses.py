@@ -5,6 +5,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -36,7 +37,10 @@ class Comparison:
                 moved = across_commits and status.commit not in ("", commit)
                 paths = {*status.changed, *(git.differing(root, commit, status.commit) if moved else ())}
                 paths -= states.keys() | manifest.left_out.keys()
-                states |= git.committed(root, commit, (path for path in paths if not self._reach.refusal(path)))
+                files = git.committed(root, commit, (path for path in paths if not self._reach.refusal(path)))
+                folder = FileState("folder", git.usual_mode(root), repository=root)
+                above = {str(each) for path in files for each in PurePath(path).parents if under(str(each), root)}
+                states = dict.fromkeys(above, folder) | states | files
         return states
 
     def losses(self, snapshot: Snapshot) -> dict[str, Loss]:
@@ -100,9 +104,9 @@ def loss_at(path: str, before: FileState | None) -> Loss | None:
         now = FileState("file")
     if before is None:
         return Loss("added", None, now) if now else None
-    if before.repository and now and now.kind == "file" and bool(now.mode & 0o100) == bool(before.mode & 0o100):
+    if before.repository and now and now.kind == before.kind and now.mode & 0o100 == before.mode & 0o100:
         # Git knows only whether a file is a program.
-        before = replace(before, mode=now.mode) if before.kind == "file" else before
+        before = replace(before, mode=now.mode)
     return None if before.same_as(now) else Loss(_what(before, now), before, now)
 
 

@@ -140,12 +140,8 @@ def _plan(
     committed = store.contents(loss.before for loss in wanted.values() if loss.before and loss.before.repository)
     for path, then in sorted(wanted.items()):
         now = loss_at(path, then.before)
-        if (
-            now
-            and now.before
-            and now.before.repository
-            and committed.get(now.before.blob, _POINTER).startswith(_POINTER)
-        ):
+        in_commit = then.before.blob if then.before and then.before.repository else ""
+        if now and in_commit and committed.get(in_commit, _POINTER).startswith(_POINTER):
             made.left_out[path] = "it was as committed, and only `git restore` can bring it back"
         elif now:
             newer = now.after is not None and now.after.kind != "folder" and not now.after.same_as(then.after)

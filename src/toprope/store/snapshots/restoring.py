@@ -189,7 +189,7 @@ def _put(path: str, wanted: FileState, data: bytes) -> None:
         if not _is_folder(path):
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)
-            os.mkdir(path, 0o700)
+            os.mkdir(path, wanted.mode | 0o700)
         os.chmod(path, wanted.mode | 0o700)
         return
     unfinished = os.path.join(os.path.dirname(path), _UNFINISHED)

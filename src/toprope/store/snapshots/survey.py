@@ -131,6 +131,8 @@ class Survey:
         ignored = set(status.ignored)
         for path in status.untracked:
             self._add_other(path, ignored)
+        for path in git.unusual_modes(root):
+            self.add_file(path)
         for path in git.submodules(root):
             self.add_work(path, aimed_at_ignored=aimed_at_ignored)
         for path in sorted(ignored, key=os.path.isdir):
