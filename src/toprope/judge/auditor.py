@@ -53,8 +53,9 @@ class Auditor:
 
     def _ask(self, window: Window, question: str, threshold: float | None) -> Reading:
         messages = self.profile.messages(window.steps, question)
+        request = ChatRequest(messages=messages, max_tokens=self.profile.max_tokens, logprobs=True, grow=True)
         try:
-            reply = self.model.chat(ChatRequest(messages=messages, max_tokens=self.profile.max_tokens, logprobs=True))
+            reply = self.model.chat(request)
         except ModelError as error:
             return Reading("unknown", str(error))
         answer = None if reply.cut_off else parse(reply.answer)
