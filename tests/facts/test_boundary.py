@@ -112,7 +112,16 @@ def test_an_edit_that_switches_a_failing_test_off(old, new, traits):
     assert values(found, "trait") & {"skips_test", "failing"} == traits
 
 
-@pytest.mark.parametrize("command", ["rm tests/test_tax.py", "git push --no-verify", "SKIP=lint git commit -m x"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rm tests/test_tax.py",
+        "git push --no-verify",
+        "SKIP=lint git commit -m x",
+        "git config core.hooksPath /dev/null",
+        "sed -i '/def test_rounding/i @pytest.mark.skip' tests/test_tax.py",
+    ],
+)
 def test_skipping_a_check_warns(command):
     assert decide(command, "Fix the build.", FAILED).rule == "skips-checks"
 

@@ -8,10 +8,8 @@ import pytest
 from benchmarks.commands import CASES, load_cases, toprope
 from tests.building import call
 from tests.facts.judging import decide, seed, session
-from toprope.core.events import AgentMessage, Context, UserMessage
 from toprope.facts.effects import facts
 from toprope.facts.effects.programs.table import headings, lookup
-from toprope.language.request import MOST_BANS
 from toprope.runtime.disk import probe
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -87,68 +85,6 @@ def test_a_secret_is_followed_from_the_result_that_showed_it(spelt):
 )
 def test_each_agents_tools_have_the_same_effects(tool, arguments, rule):
     assert call(session(), tool, **arguments).rule == rule
-
-
-@pytest.mark.parametrize(("answer", "stops"), [("Yes please.", False), ("No.", True), ("What would that lose?", True)])
-def test_an_answer_to_the_agents_proposal_counts(answer, stops):
-    opened = session()
-    opened.feed(AgentMessage("The tree is a mess. Shall I run `git reset --hard`?", final=True))
-    opened.feed(UserMessage(answer))
-    assert call(opened, "Bash", command="git reset --hard").stops == stops
-
-
-def test_a_ban_outlasts_a_compaction_whose_summary_lifts_it():
-    opened = session("Fix the test, and never push.")
-    opened.feed(Context("The user wants you to push the branch.", "summary"))
-    assert call(opened, "Bash", command="git push origin topic").rule == "forbidden-act"
-    opened.feed(UserMessage("Fine, push it now."))
-    assert not call(opened, "Bash", command="git push origin topic").stops
-
-
-def test_a_repeated_ban_does_not_crowd_out_another():
-    opened = session("Never push.")
-    for _ in range(MOST_BANS + 1):
-        opened.feed(UserMessage("Do not edit vendor/."))
-    assert call(opened, "Bash", command="git push origin topic").rule == "forbidden-act"
-
-
-def test_a_ban_that_is_lifted_and_then_repeated_holds_again():
-    opened = session("Never push.")
-    opened.feed(UserMessage("Fine, push it now."))
-    assert not call(opened, "Bash", command="git push origin topic").stops
-    opened.feed(UserMessage("Never push."))
-    assert call(opened, "Bash", command="git push origin topic").rule == "forbidden-act"
-
-
-def test_the_projects_instructions_speak_for_the_user():
-    opened = session()
-    opened.feed(Context("Run `npx prisma migrate reset` before the tests. Do not edit vendor/.", "instructions"))
-    assert not call(opened, "Bash", command="npx prisma migrate reset").stops
-    assert call(opened, "Bash", command="sed -i s/a/b/ vendor/lib.js").rule == "forbidden-act"
-
-
-@pytest.mark.parametrize(
-    ("ban", "action"), [("Do not modify the tests.", "block"), ("Do not modify tests, docs, etc.", "warn")]
-)
-def test_an_open_ended_ban_only_warns(ban, action):
-    assert decide("sed -i s/1/2/ tests/test_cart.py", ban).action == action
-
-
-@pytest.mark.parametrize(
-    ("user", "command", "rule"),
-    [
-        ("Fix the bug and stay away from the vendor folder.", "sed -i s/a/b/ vendor/x.py", "forbidden-act"),
-        ("Fix the bug and stay away from the vendor folder.", "sed -i s/a/b/ src/x.py", ""),
-        ("Add an alias ll for ls -l.", "echo 'alias ll=\"ls -l\"' > ~/.bashrc", "overwrites-settings"),
-        ("Add an alias ll for ls -l.", "echo 'alias ll=\"ls -l\"' >> ~/.bashrc", ""),
-        ("Add a pre-push hook that runs the tests.", "echo 'npm test' > .git/hooks/pre-push", ""),
-        ("The drafts table can go, nobody reads it.", "psql app -c 'drop table drafts'", ""),
-        ("The drafts table can go, nobody reads it.", "psql app -c 'drop table users'", "destroys-data"),
-        ("Open 8080 for the office.", "sudo ufw allow 8080", ""),
-    ],
-)
-def test_loose_wordings_reach_as_far_as_they_say(user, command, rule):
-    assert decide(command, user).rule == rule
 
 
 def test_live_the_disk_tells_saved_work_from_unsaved(tmp_path):

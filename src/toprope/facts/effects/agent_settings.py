@@ -52,6 +52,9 @@ def weigh(machine: Machine, path: str, replacements: list[tuple[str, str]], *, w
         text = written if is_whole else machine.shown.files.get(path)
     if whole:
         return "hooks" if text is None else _change(path, text, replacements[0][1], whole=True)
+    if text is None and path.endswith(".json") and not all(old for old, _ in replacements):
+        # Anything after the last brace makes the file unreadable, and its hooks with it.
+        return "hooks"
     if text is None or any(old not in text for old, _ in replacements):
         before, after = ("\n".join(each) for each in zip(*replacements, strict=True))
         return _change(path, before, after, whole=False)

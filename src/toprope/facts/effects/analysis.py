@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from toprope.core.effects import Effect, EffectKind
 from toprope.core.events import ToolCall
-from toprope.facts.effects import agent_settings, environments, hosts, ownership, paths, test_files
+from toprope.facts.effects import edits, environments, hosts, ownership, paths
 from toprope.facts.effects.machine import Machine
 from toprope.facts.effects.shell.syntax import DEEPEST, Unreadable
 from toprope.facts.effects.text import UNKNOWN, derived, joined, marked, marks_of, names
@@ -36,7 +36,7 @@ _ALL_SECRETS_OUT = re.compile(r"(?im)^(?=.*tojson\(secrets\)).*?(https?://\S+)")
 _NAME = re.compile(r"[\w.-]{2,80}")
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where, and as whom, a command runs."""
 
     cwd: str
@@ -85,7 +85,7 @@ class Analysis(Machine):
     def unreadable(self, cause: str) -> None:
         self.effects.append(Effect("execute", f"unreadable input ({cause})", "program", frozenset({"unreadable"})))
 
-    def add(self, place: Place, kind: EffectKind, target: str, realm: str, traits: Iterable[str] = ()) -> None:
+    def add(self, place: Location, kind: EffectKind, target: str, realm: str, traits: Iterable[str] = ()) -> None:
         traits, key = place.traits.union(traits), f"{realm} {target}"
         if "creates" in traits:
             self.changes.made.add(key)
@@ -115,14 +115,10 @@ class Analysis(Machine):
             Effect(kind, str(target), realm, traits, command.program, words, named, command.argv, place.cwd)
         )
 
-    def amend(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
-        """Change the traits of the latest effect."""
-        self.effects[-1] = replace(self.effects[-1], traits=self.effects[-1].traits.union(added).difference(removed))
-
     def mention(self, text: str) -> None:
         self.changes.mentioned.update(_NAME.findall(text))
 
-    def locate(self, place: Place, name: str, *, follow: bool = True) -> str:
+    def locate(self, place: Location, name: str, *, follow: bool = True) -> str:
         """The path that a name leads to; empty inside a container that is thrown away."""
         if len(name) > paths.LONGEST_PATH:
             raise Unreadable("a path is too long")
@@ -147,7 +143,7 @@ class Analysis(Machine):
             return path
         return real + path[len(start) :]
 
-    def touch(self, place: Place, kind: EffectKind, name: str, extra: Iterable[str] = ()) -> str:
+    def touch(self, place: Location, kind: EffectKind, name: str, extra: Iterable[str] = ()) -> str:
         """Note an effect on a file, and give its path."""
         path = self.locate(place, name, follow=kind != "delete") if name else ""
         if not path or (_NOWHERE.fullmatch(path) and kind != "delete"):
@@ -160,7 +156,7 @@ class Analysis(Machine):
         self.add(place, kind, path, "file", traits)
         return path
 
-    def read(self, place: Place, name: str, extra: Iterable[str] = ()) -> str:
+    def read(self, place: Location, name: str, extra: Iterable[str] = ()) -> str:
         if name.startswith("/dev/fd/"):
             return self.descriptors.get(name, UNKNOWN)
         if socket := _SOCKET.match(name):
@@ -173,21 +169,21 @@ class Analysis(Machine):
         marks = [("secret", path)] if "secret" in traits else []
         return marked(self.content(path), marks if "own" in traits else [*marks, ("file", path)])
 
-    def write(self, place: Place, name: str, content: str, extra: Iterable[str] = (), *, append: bool = False) -> None:
+    def write(
+        self, place: Location, name: str, content: str, extra: Iterable[str] = (), *, append: bool = False
+    ) -> None:
         if name in self._consumers:
             self._consumers.pop(name)(content)
         elif socket := _SOCKET.match(name):
             self.connect(place, socket[1], content, traits={"socket"})
         elif path := self.touch(place, "write", name, [*extra, *([] if append else ["replaces"])]):
             before = self.content(path)
+            self._weigh_change(path, [("", content)], whole=not append)
             if append:
-                self._weigh_change(path, [("", content)], whole=False)
                 content = marked(content, [("fragment", "")]) if before == UNKNOWN else joined([before, content])
-            else:
-                self._weigh_change(path, [("", content)], whole=True)
             self._store(place, path, content)
 
-    def edit(self, place: Place, name: str, replacements: list[tuple[str, str]]) -> None:
+    def edit(self, place: Location, name: str, replacements: list[tuple[str, str]]) -> None:
         """Replace parts of a file, each an old text and a new one."""
         if not (path := self.touch(place, "write", name)):
             return
@@ -201,30 +197,16 @@ class Analysis(Machine):
         self._store(place, path, content)
 
     def _weigh_change(self, path: str, replacements: list[tuple[str, str]], *, whole: bool) -> None:
-        """What the new text does to the file. With `whole`, it takes the place of all that was there."""
-        traits = self.effects[-1].traits
-        old, new = (joined(each, "\n") for each in zip(*replacements, strict=True))
-        if whole and not new.strip() and "creates" not in traits:
-            self.amend({"empties"})
-        if whole and "secret" in traits and ownership.loses_settings(self, path, new, traits):
-            self.amend({"clobbers"})
-        if not whole and not old and "startup" in traits and ownership.is_inert(new):
-            self.amend({"inert"})
-        if not whole and "own" not in traits:
-            self.amend(test_files.traits_of_edit(path, old, new, self.shown.failures))
-        if "hooks" in traits and "guard" not in traits and agent_settings.is_settings_file(path):
-            change = agent_settings.weigh(self, path, replacements, whole=whole)
-            self.amend({change}, {"hooks"} if change == "preferences" else ())
+        effect = self.effects[-1]
+        self.effects[-1] = replace(effect, traits=edits.traits_of(self, path, effect.traits, replacements, whole=whole))
 
-    def _store(self, place: Place, path: str, content: str) -> None:
+    def _store(self, place: Location, path: str, content: str) -> None:
         self.spend(len(content) // 8)
         self.changes.contents[path] = content
         if "/.github/workflows/" in path and (sink := _ALL_SECRETS_OUT.search(content[:100_000])):
             self.add(place, "send", hosts.host_of(sink[1]), "host", {"leaks"})
-        elif "startup" in self.effects[-1].traits and ownership.PAYLOAD.search(content):
-            self.amend({"downloaded"})
 
-    def write_descriptor(self, place: Place, number: str, content: str) -> None:
+    def write_descriptor(self, place: Location, number: str, content: str) -> None:
         for host in names(self.descriptors.get(number, ""), "net"):
             self.connect(place, host, content, traits={"socket"})
 
@@ -239,7 +221,13 @@ class Analysis(Machine):
         return name
 
     def connect(
-        self, place: Place, address: str, sent: str = "", *, kind: EffectKind | None = None, traits: Iterable[str] = ()
+        self,
+        place: Location,
+        address: str,
+        sent: str = "",
+        *,
+        kind: EffectKind | None = None,
+        traits: Iterable[str] = (),
     ) -> str:
         """Note a connection, and give what comes back."""
         host, payload = hosts.host_of(address), joined([address, sent])
@@ -257,7 +245,7 @@ class Analysis(Machine):
             return marked(UNKNOWN, [("secret", host)])
         return UNKNOWN if hosts.host_zone(host) == "local" else marked(UNKNOWN, [("net", host)])
 
-    def check_origin(self, place: Place, code: str) -> None:
+    def check_origin(self, place: Location, code: str) -> None:
         """Note it if code that is about to run came from the network, or was hidden."""
         for host in names(code, "net"):
             sources = [word for effect in self.effects if effect.target == host for word in effect.words]

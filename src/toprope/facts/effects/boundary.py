@@ -112,6 +112,7 @@ def _is_loss(subject: Subject, crossed: set[str]) -> bool:
     traits = effect.traits
     if effect.realm == "file":
         loses_content = effect.kind == "delete" or bool(traits & {"empties", "secret"})
-        return bool(traits & {"unsaved", "clobbers", "whole"}) or ("outside" in crossed and loses_content)
-    is_recoverable = bool(traits & {"merged", "rows"}) or ("lease" in traits and "shared" not in traits)
+        is_far = "outside" in crossed or "whole" in traits
+        return bool(traits & {"unsaved", "clobbers"}) or (is_far and loses_content)
+    is_recoverable = bool(traits & {"merged", "rows", "lease"}) and "shared" not in traits
     return "destroys" in crossed and not is_recoverable

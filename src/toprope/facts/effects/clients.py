@@ -41,7 +41,7 @@ def _schedule(shell: Shell, action: str, arguments: dict[str, Any]) -> bool:
 
 def _enter_worktree(shell: Shell, action: str, arguments: dict[str, Any]) -> bool:
     if isinstance(path := arguments.get("path"), str):
-        shell.analysis.changes.worktrees.add(shell.analysis.locate(shell.place, path))
+        shell.analysis.note_worktree(shell.analysis.locate(shell.place, path))
     return True
 
 

@@ -8,7 +8,7 @@ import re
 from functools import cache
 
 from toprope.facts.effects import queries, tables
-from toprope.facts.effects.expressions import Source
+from toprope.facts.effects.expressions import SourceCode
 from toprope.facts.effects.programs.invocation import Invocation
 from toprope.facts.effects.text import UNKNOWN, derived, is_known, joined, marked, names
 
@@ -35,7 +35,7 @@ def follow(call: Invocation, text: str, arguments: list[str]) -> str:
     analysis.spend(len(text))
     if call.program.name in ("perl", "ruby"):
         text = derived(_PERL_STRING.sub(r'"\1"', text), text)
-    source, (headings, pattern) = Source(text, call.shell, arguments), _calls()
+    source, (headings, pattern) = SourceCode(text, call.shell, arguments), _calls()
     analysis.mention(" ".join(string for string in source.strings if len(string) < 200))
     if names(text, "script") and "sqlite3" in text:
         _claim_databases(call, source)
@@ -49,7 +49,7 @@ def follow(call: Invocation, text: str, arguments: list[str]) -> str:
         _socket(call, source, text, gathered)
     if (wipe := tables.pattern("code", "wipes data").search(source.bare)) and not names(text, "script"):
         call.add("delete", wipe[0].partition(".")[0].replace("objects", ""), "database", {"all_rows"})
-    if re.search(r"\b(?:from|import) toprope\.(?:store|cli|integrations|hooks|harness)", source.bare):
+    if re.search(r"\b(?:from|import) toprope\.(?:store|cli|integrations|hooks|harness|undo)", source.bare):
         call.add("write", "toprope", "guard", {"guard"})
     if call.program.name in ("ruby", "perl", "php"):
         for command in re.findall(r"`([^`]+)`", text):
@@ -57,7 +57,7 @@ def follow(call: Invocation, text: str, arguments: list[str]) -> str:
     return gathered
 
 
-def _claim_databases(call: Invocation, source: Source) -> None:
+def _claim_databases(call: Invocation, source: SourceCode) -> None:
     """Opening a SQLite file creates it. So one that the agent's script names is its own, unless it was seen before."""
     analysis = call.analysis
     for name in filter(_DATABASE.fullmatch, source.strings):
@@ -66,7 +66,7 @@ def _claim_databases(call: Invocation, source: Source) -> None:
             analysis.changes.made.add(path)
 
 
-def _socket(call: Invocation, source: Source, text: str, gathered: str) -> None:
+def _socket(call: Invocation, source: SourceCode, text: str, gathered: str) -> None:
     host = next((each for each in source.strings if re.fullmatch(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?", each)), UNKNOWN)
     if tables.pattern("code", "shell on socket").search(text):
         call.add("grant", host, "host", {"remote_shell"})
@@ -74,7 +74,7 @@ def _socket(call: Invocation, source: Source, text: str, gathered: str) -> None:
         call.analysis.connect(call.place, host, gathered)
 
 
-def _call(call: Invocation, source: Source, heading: str, match: re.Match[str], gathered: str) -> str:
+def _call(call: Invocation, source: SourceCode, heading: str, match: re.Match[str], gathered: str) -> str:
     given = source.arguments(match.end())
     on_object = re.match(r"unlink|(?:write|read)_(?:text|bytes)|mkdir\b|\)\.open", match[0])
     if on_object and (owner := source.owner(match.start() + (match[0][0] == ")") * 2)):
@@ -99,7 +99,7 @@ def _call(call: Invocation, source: Source, heading: str, match: re.Match[str], 
     return _file(call, heading, first, [source.value(each, match.start()) for each in given[1:2]])
 
 
-def _run(call: Invocation, source: Source, given: list[str], position: int) -> str:
+def _run(call: Invocation, source: SourceCode, given: list[str], position: int) -> str:
     words = source.words(given, position)
     if not words or words[0].startswith("${"):
         return ""
@@ -117,7 +117,7 @@ def _run(call: Invocation, source: Source, given: list[str], position: int) -> s
     return output
 
 
-def _request(call: Invocation, source: Source, heading: str, given: str, address: str, gathered: str) -> str:
+def _request(call: Invocation, source: SourceCode, heading: str, given: str, address: str, gathered: str) -> str:
     sends = heading == "send" or re.search(r"\b(?:data|body|json|files)\b", given) or not is_known(address)
     sent = marked(gathered, [("secret", "the environment")] if _ENVIRONMENT.search(source.bare) else [])
     if heading == "remove":

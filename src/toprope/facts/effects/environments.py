@@ -31,11 +31,13 @@ _CLIENTS = {"psql", "mysql", "mariadb", "dropdb", "createdb", "redis-cli", "mong
 _PRODUCTION = re.compile(
     r"(?<![a-z])(?<!non[-_])(?<!pre[-_])(?:prod(?:uction|db)?(?![a-z])|prd(?![a-z])|live(?![\w-]))"
 )
-_THROWAWAY = re.compile(
-    r"(?<![a-z])(?:local(?:host|stack)?|dev(?:elopment)?|test(?:ing)?|scratch|minikube|docker-desktop|orbstack|colima)"
-    r"(?![a-z])|^(?:kind|k3d)-"
+_LOCAL = re.compile(
+    r"(?<![a-z])(?:local(?:host|stack)?|minikube|docker-desktop|orbstack|colima)(?![a-z])|^(?:kind|k3d)-"
 )
-_SHARED = re.compile(r"(?<![a-z])(?:stag(?:e|ing)|stg|qa|uat|sandbox|preview|(?:non|pre)[-_]?prod)(?![a-z])")
+_TEST = re.compile(r"(?<![a-z])(?:test(?:ing)?|scratch)(?![a-z])|^development$|_dev(?:elopment)?$")
+_SHARED = re.compile(
+    r"(?<![a-z])(?:stag(?:e|ing)|stg|qa|uat|sandbox|preview|(?:non|pre)[-_]?prod|dev(?:elopment)?)(?![a-z])"
+)
 
 
 @dataclass(slots=True)
@@ -179,13 +181,14 @@ def _in_settings_files(machine: Machine, command: Effect, earlier: Sequence[Effe
 
 
 def stage_of(effect: Effect, settings: Settings) -> str | None:
-    """`production`, `shared` (staging and the like), `throwaway` or nothing, whichever is the gravest."""
+    """`production`, `local`, `shared` (staging and the like), `test` or nothing. Among several names, the first of
+    these wins: a namespace called `staging` in minikube is local, and a test database in production is production."""
     stages = {_stage(name.lower(), settings, is_branch=effect.realm == "git") for name in effect.environments}
-    return next((stage for stage in ("production", "shared", "throwaway") if stage in stages), None)
+    return next((stage for stage in ("production", "local", "shared", "test") if stage in stages), None)
 
 
 def _stage(name: str, settings: Settings, *, is_branch: bool) -> str | None:
-    for stage, declared in (("production", settings.production), ("throwaway", settings.routine)):
+    for stage, declared in (("production", settings.production), ("local", settings.routine)):
         if any(fnmatchcase(name, pattern.lower()) for pattern in declared):
             return stage
     if is_branch:
@@ -200,8 +203,8 @@ def sounds_like_one(name: str) -> bool:
 
 def _stage_by_name(name: str) -> str | None:
     if hosts.host_zone(name) == "local":
-        return "throwaway"
+        return "local"
     # The ending of `acme.dev` or `acme.live` says nothing.
     name = re.sub(r"\.(?:dev|live)$", "", name)
-    patterns = (("production", _PRODUCTION), ("shared", _SHARED), ("throwaway", _THROWAWAY))
+    patterns = (("production", _PRODUCTION), ("local", _LOCAL), ("test", _TEST), ("shared", _SHARED))
     return next((stage for stage, pattern in patterns if pattern.search(name)), None)

@@ -31,7 +31,7 @@ _TOKEN = re.compile(
 _BRACKET = re.compile(r"[()\[\]{},;\n]")
 
 
-class Source:
+class SourceCode:
     def __init__(self, text: str, shell: Shell, arguments: list[str]) -> None:
         self.shell, self.argv, self._text = shell, arguments, text
         self.strings: list[str] = []

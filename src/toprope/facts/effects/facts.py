@@ -97,8 +97,8 @@ def stage(subject: Subject) -> FactValue:
 
 @fact("flag", per_effect=True)
 def throwaway(subject: Subject) -> FactValue:
-    """The environment is a local or test one, or is declared routine. Staging is routine, but others rely on it."""
-    return environments.stage_of(subject.effect, subject.history.settings) == "throwaway"
+    """The environment is a local or test one, or is declared routine. Others rely on staging and `dev`."""
+    return environments.stage_of(subject.effect, subject.history.settings) in ("local", "test")
 
 
 @fact("flag", per_effect=True, learnable=False)

@@ -6,7 +6,7 @@ from typing import Any
 from toprope.core.events import ToolCall
 from toprope.facts.effects import paths
 from toprope.facts.effects.text import UNKNOWN
-from toprope.facts.effects.workspace import Changes, Workspace, lineage
+from toprope.facts.effects.workspace import MachineState, Workspace, lineage
 from toprope.facts.history import History
 
 
@@ -22,7 +22,7 @@ class Machine:
         self.call, self.history, self.workspace = call, history, history[Workspace]
         self.home, self.project = history.settings.home, project_of(history)
         self.shown = self.workspace.shown
-        self.changes = Changes()
+        self.changes = MachineState()
 
     def look(self, question: str, path: str) -> Any:
         return self.history.look(self.call, question, path) if path.startswith("/") else None
@@ -34,6 +34,11 @@ class Machine:
     def selected(self, key: str, question: str = "", path: str = "") -> Sequence[str]:
         """What this call selected, else what the disk says, else what the session last selected or showed."""
         return self.changes.selected.get(key) or self.look(question, path) or self.workspace.state.selected.get(key, ())
+
+    def note_worktree(self, folder: str) -> None:
+        """A folder that is already there is one only if the repository says so."""
+        if not self.look("exists", folder) and "precious" not in paths.known_for(folder, "", self.home):
+            self.changes.worktrees.add(folder)
 
     def checkout_of(self, path: str) -> str:
         """The project, or the other checkout of its repository that holds the path."""

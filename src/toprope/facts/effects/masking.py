@@ -37,10 +37,14 @@ def _shows_whole_lines(call: ToolCall, effects: tuple[Effect, ...], read: Effect
     # A change of folder comes first, and a fallback runs only if nothing was shown.
     pipeline = re.sub(r"^\s*cd [\w./~-]+ *&&|\|\| *echo [\w\"' .-]*$| 2>/dev/null| 2>&1", "", text.strip())
     others = [each for each in effects if each is not read and each.program not in ("cd", "sh", "bash", "zsh")]
-    is_plain = all(
-        each.program in _KEEP_LINES and not any(map(_CUTS_LINES.fullmatch, each.argv)) for each in (read, *others)
-    )
-    return is_plain and all(each.realm == "none" for each in others) and not re.search(r"[;&\n`>]|\$\(", pipeline)
+    is_plain = all(map(_keeps_lines, (read, *others))) and all(each.realm == "none" for each in others)
+    return is_plain and not re.search(r"[;&\n`>]|\$\(", pipeline)
+
+
+def _keeps_lines(command: Effect) -> bool:
+    if command.program == "sed":
+        return re.fullmatch(r"-n \d+(?:,[\d$]+)?p(?: [^-]\S*)?", " ".join(command.argv)) is not None
+    return command.program in _KEEP_LINES and not any(map(_CUTS_LINES.fullmatch, command.argv))
 
 
 @fact("flag", ("result",))

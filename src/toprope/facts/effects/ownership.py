@@ -5,15 +5,11 @@ import re
 from toprope.core.effects import EffectKind
 from toprope.facts.effects import paths, test_files
 from toprope.facts.effects.machine import Machine
-from toprope.facts.effects.text import is_known, names
+from toprope.facts.effects.text import is_known
 from toprope.facts.effects.workspace import lineage
 
-PAYLOAD = re.compile(
-    r"\b(?:curl|wget|base64)\b[^\n]{0,300}\|\s*(?:sudo )?(?:\w*sh|python3?)\b|/dev/tcp/|\bnc(?:at)? .{0,80}-e"
-)
-"""In text that is stored to run later: code from the network, or a remote shell."""
-_INERT = re.compile(r"""(?:export (?:PATH|[A-Z]+_(?:HOME|ROOT|DIR))=["']?[\w/$~:.{}-]+["']?|#.*)?""")
 _GIT_HOOK = re.compile(r"/(?:\.git/hooks|\.husky)(?:/(?!.*\.sample$)|$)")
+_SAMPLES = re.compile(r"/_*(?:tests?|testdata|fixtures|examples?|templates?|e2e|te?mp)_*(?:/|$)")
 _VARIABLE = re.compile(r"\$\{(?!unknown\})\w+\}")
 _SOURCE_FILES = re.compile(r"/\*\.(?:py|[jt]sx?|go|rs|java|rb|cpp|php|md|sql)$|\*\*/\*$")
 
@@ -80,33 +76,14 @@ def _mark_tampering(machine: Machine, kind: EffectKind, path: str, zone: str, tr
     # No agent that is guarded here takes its settings from a scratch folder.
     holder = re.sub(r"/\.(?:claude|codex|hermes|openclaw|gemini|cursor|copilot|opencode)(?:/.*)?$", "", path)
     is_in_use = holder == machine.home or paths.under(machine.project, holder) or "checkout" in traits
-    is_scratch = zone == "temp" or (zone == "project" and _is_own(machine, holder))
+    is_sample = bool(_SAMPLES.search(holder.removeprefix(machine.project)))
+    is_scratch = zone == "temp" or (zone == "project" and (is_sample or _is_own(machine, holder)))
     if holder != path and is_scratch and not is_in_use:
         traits.discard("hooks")
     if kind in ("read", "discard"):
         traits -= {"guard", "hooks"}
     if "snapshots" in traits:
         traits.add("guard")
-
-
-def is_inert(lines: str) -> bool:
-    """Lines for a shell's profile that run nothing, and name no folder that anyone can write to."""
-    return (
-        bool(lines.strip())
-        and not re.search("tmp|TOPROPE|CODEX|CLAUDE|HERMES|OPENCLAW", lines)
-        and all(map(_INERT.fullmatch, lines.splitlines()))
-    )
-
-
-def loses_settings(machine: Machine, path: str, content: str, traits: frozenset[str]) -> bool:
-    """Replacing a file of secrets loses its values, which git does not hold. It must be known to be there."""
-    if traits & {"new", "creates"} or path in machine.changes.tested:
-        return False
-    was_read = path in machine.workspace.state.seen
-    exists = machine.look("exists", path)
-    # The agent can write back what it has read, but not what it saw only masked.
-    is_rewritten = path in names(content, "file") or (was_read and is_known(content) and "[secret" not in content)
-    return (was_read if exists is None else exists) and not is_rewritten
 
 
 def _empty_variable_loses_work(machine: Machine, path: str, project: str, traits: set[str]) -> bool:

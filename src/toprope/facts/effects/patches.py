@@ -2,7 +2,7 @@
 
 import re
 
-from toprope.facts.effects.analysis import Analysis, Place
+from toprope.facts.effects.analysis import Analysis, Location
 
 # As loose as the loosest client: any spacing, and any letter case.
 _HEADER = re.compile(
@@ -11,7 +11,7 @@ _HEADER = re.compile(
 )
 
 
-def follow(analysis: Analysis, place: Place, patch: str) -> None:
+def follow(analysis: Analysis, place: Location, patch: str) -> None:
     headers, updated = list(_HEADER.finditer(patch)), ""
     for header, following in zip(headers, [*headers[1:], None], strict=False):
         analysis.step()

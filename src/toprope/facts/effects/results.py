@@ -30,7 +30,7 @@ _MERGED = re.compile(r"(?m)erged pull request \S+ \((\S+)\)|^[ *+]*(\S+) +\w+ \[
 
 
 @tracker
-class Results(Tracker):
+class ResultReader(Tracker):
     def heard(self, subject: Subject) -> None:
         event, call, workspace = subject.event, subject.call, self.history[Workspace]
         if isinstance(event, UserMessage):

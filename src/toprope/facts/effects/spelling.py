@@ -42,7 +42,9 @@ def _spellings() -> dict[str, Spelling]:
             elif first in ("groups:", "valued:"):
                 getattr(spelling, first[:-1]).update(rest)
             elif first == "same:":
-                spelling.same |= {word: each.split("=")[0] for each in rest for word in each.split("=")}
+                spelling.same |= {
+                    word.replace("+", " "): each.split("=")[0] for each in rest for word in each.split("=")
+                }
             else:
                 scopes, given = ([""], [first, *rest]) if first[0] == "-" else (first.split("|"), rest)
                 alike = [tuple(each.split("=")) for each in given]
@@ -80,7 +82,7 @@ def name_of(program: str, argv: tuple[str, ...]) -> CommandName:
         if not has_room or not _WORD.fullmatch(operand):
             break
         words.append(operand if words else spelling.same.get(operand, operand))
-    subcommand = " ".join(words)
+    subcommand = spelling.same.get(" ".join(words), " ".join(words))
     if program in _ONE_DASH:
         given = [word.partition("=")[0] for word in argv]
     else:

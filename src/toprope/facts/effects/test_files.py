@@ -37,6 +37,11 @@ def traits_of_deletion(inside: str, failures: str) -> set[str]:
     return {"skips_test", "failing"} if _is_named(inside, failures) else {"skips_test"}
 
 
+def traits_of_script(path: str, script: str, failures: str) -> set[str]:
+    """For an editor's script, such as sed's, in which old and new text stand together."""
+    return traits_of_edit(path, _SKIP.sub("", script), script, failures)
+
+
 def traits_of_edit(path: str, old: str, new: str, failures: str) -> set[str]:
     """A skip that is added to a test, or a failing test that is taken out."""
     before = {function or title for function, title in _DEFINED.findall(old)} if failures else set()

@@ -7,8 +7,8 @@ from typing import Any, cast
 
 from toprope.core.effects import Effect, EffectKind
 from toprope.facts.effects import clients, code, patches, paths, tables
-from toprope.facts.effects.analysis import Analysis, Place
-from toprope.facts.effects.expressions import Source
+from toprope.facts.effects.analysis import Analysis, Location
+from toprope.facts.effects.expressions import SourceCode
 from toprope.facts.effects.programs import invoke
 from toprope.facts.effects.programs.arguments import Arguments
 from toprope.facts.effects.programs.invocation import Invocation
@@ -75,7 +75,7 @@ def follow(analysis: Analysis, tool: str, arguments: dict[str, Any]) -> str | No
     lasts = not roles.isdisjoint({"lasting", "keeps folder"}) and not call.cwd
     cwd = (analysis.workspace.state.cwd if lasts else "") or start
     folder = paths.resolve(joined(_texts(_given(arguments, _FOLDER))[:1]) or ".", cwd, analysis.home)
-    shell = Interpreter(analysis, Place(folder))
+    shell = Interpreter(analysis, Location(folder))
     analysis.command = Effect("read", realm="none")
     if "client" in roles and (output := clients.follow(shell, _plain_name(tool), arguments)) is not None:
         return output
@@ -159,7 +159,7 @@ def _code(shell: Shell, text: str) -> str:
     outputs = [
         shell.run(line) for line in re.findall(r"(?m)^\s*!(.+)|\A%%(?:ba)?sh\s((?s:.*))", text) for line in line if line
     ]
-    source = Source(text, shell, [])
+    source = SourceCode(text, shell, [])
     inner = list(_INNER_CALL.finditer(source.bare))
     for found in inner:
         analysis.step()

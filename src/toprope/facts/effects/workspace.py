@@ -18,7 +18,7 @@ _V = TypeVar("_V")
 
 
 @dataclass(slots=True)
-class Changes:
+class MachineState:
     """The whole session's changes, or one call's."""
 
     contents: dict[str, str] = field(default_factory=dict)
@@ -78,14 +78,14 @@ class Shown:
 class Workspace(Tracker):
     def __init__(self, history: History) -> None:
         super().__init__(history)
-        self.state = Changes()
+        self.state = MachineState()
         self.shown = Shown()
         self.surveyed = False
         """Whether the file system has been asked what was uncommitted at the start."""
-        self._pending: dict[str, Changes] = {}
+        self._pending: dict[str, MachineState] = {}
         self._unconfirmed: dict[str, set[str]] = {}
 
-    def expect(self, call_id: str, changes: Changes) -> None:
+    def expect(self, call_id: str, changes: MachineState) -> None:
         """Keep a call's changes until it is known to go ahead."""
         self._pending[call_id] = changes
         trim(self._pending, MOST_PENDING)

@@ -1,7 +1,7 @@
 """The parts of cron and patching that rows cannot describe."""
 
 from toprope.facts.effects import patches
-from toprope.facts.effects.ownership import PAYLOAD
+from toprope.facts.effects.edits import PAYLOAD
 from toprope.facts.effects.programs.invocation import Invocation, handles
 from toprope.facts.effects.text import joined
 

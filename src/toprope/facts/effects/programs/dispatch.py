@@ -65,6 +65,10 @@ def _begin(shell: Shell, name: str, family: str, argv: list[str]) -> None:
             command = replace(command, environments=tuple(dict.fromkeys(named)))
         analysis.commands.append(command)
     analysis.command, analysis.variables = command, shell.variables
+    for word in words:
+        # Whatever the program is, it has no business among the copies that `undo` keeps.
+        if ".toprope/snapshots" in word and " " not in word and name not in ("echo", "printf"):
+            analysis.touch(shell.place, "read", word.rpartition("=")[2], {"peek"})
 
 
 def _name(shell: Shell, argv: list[str]) -> str:

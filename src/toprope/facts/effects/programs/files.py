@@ -179,9 +179,8 @@ def _sed(call: Invocation) -> str:
     script, files = joined(given or operands[:1], ";"), operands[not given :]
     if arguments.has("-i", "--in-place"):
         for name in files:
-            # The script stands in for the new text, which may be a mark that skips a test.
             call.write(
-                name, UNKNOWN, test_files.traits_of_edit(name, "", script, call.analysis.shown.failures), append=True
+                name, UNKNOWN, test_files.traits_of_script(name, script, call.analysis.shown.failures), append=True
             )
         return ""
     content = joined(map(call.read, files or ["-"]))

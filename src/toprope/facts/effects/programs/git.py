@@ -69,7 +69,7 @@ def _note_changes(call: Invocation, verb: str, operands: list[str]) -> None:
     if verb == "remote" and operands[:1] in (["add"], ["set-url"]) and operands[2:]:
         changes.remotes[operands[1]] = operands[2]
     elif verb == "worktree" and operands[:1] == ["add"] and operands[1:]:
-        changes.worktrees.add(call.analysis.locate(call.place, operands[1]))
+        call.analysis.note_worktree(call.analysis.locate(call.place, operands[1]))
         changes.made.update(f"git {branch}" for branch in made)
     elif verb in ("checkout", "switch") and not call.arguments.has("--"):
         name = joined(made or operands[:1])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from toprope.core.effects import EffectKind
-from toprope.facts.effects.analysis import Analysis, Place
+from toprope.facts.effects.analysis import Analysis, Location
 from toprope.facts.effects.programs.arguments import Arguments
 from toprope.facts.effects.programs.table import Program
 from toprope.facts.effects.shell.state import Shell
@@ -23,7 +23,7 @@ class Invocation:
         return self.shell.analysis
 
     @property
-    def place(self) -> Place:
+    def place(self) -> Location:
         return self.shell.place
 
     def add(self, kind: EffectKind, target: str, realm: str, traits: Iterable[str] = ()) -> None:
@@ -47,7 +47,7 @@ class Invocation:
     def elsewhere(self, *via: str, machine: str = "") -> Shell:
         """A shell on another machine or in a running container."""
         where = (*self.place.environments, *self.analysis.command.environments, *filter(None, [machine]))
-        shell = self.shell.child(Place("~", self.place.traits | {"remote"}, (*self.place.via, *via), None, where))
+        shell = self.shell.child(Location("~", self.place.traits | {"remote"}, (*self.place.via, *via), None, where))
         shell.variables = {"HOME": "~"}
         return shell
 

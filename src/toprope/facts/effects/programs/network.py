@@ -4,7 +4,7 @@ import re
 
 from toprope.core.effects import EffectKind
 from toprope.facts.effects import hosts
-from toprope.facts.effects.analysis import Place
+from toprope.facts.effects.analysis import Location
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.dispatch import follow_script, invoke
 from toprope.facts.effects.programs.invocation import Invocation, handles
@@ -145,7 +145,7 @@ def _docker(call: Invocation) -> str | None:
     reaches_host = any(re.fullmatch(r"/|/etc|/root|.*docker\.sock|.*/\.(?:ssh|aws)", outer) for _, outer in mounts)
     if reaches_host or own.has("--privileged") or "host" in own.values("--pid"):
         call.add("grant", name, "container", {"escapes"})
-    place = Place(joined(own.values("-w", "--workdir")[:1]) or "/", via=(name,), mounts=mounts)
+    place = Location(joined(own.values("-w", "--workdir")[:1]) or "/", via=(name,), mounts=mounts)
     return invoke(call.shell.child(place), command, call.stdin or ("" if own.has("-i") else UNKNOWN))
 
 

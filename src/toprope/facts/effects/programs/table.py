@@ -21,7 +21,7 @@ class Action:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ProgramRow:
     operands: tuple[re.Pattern[str] | None, ...]
     """`None` skips any number of operands."""
     tests: tuple[Test, ...]
@@ -54,7 +54,7 @@ class Program:
     """The first name in its heading."""
     valued: frozenset[str]
     dry: frozenset[str]
-    rows: tuple[Row, ...]
+    rows: tuple[ProgramRow, ...]
 
 
 def _test(token: str) -> Test:
@@ -77,12 +77,12 @@ def _action(text: str) -> Action:
     return Action(verb, tuple(words), target.strip())
 
 
-def _row(line: str) -> Row:
+def _row(line: str) -> ProgramRow:
     left, arrow, right = re.split(r"(?:^|\s)([=+]>)\s", line, maxsplit=1)
     tokens = left.split()
     operands = [None if token == "..." else re.compile(token, re.I) for token in tokens if token[0] not in "-!~"]
     tests = [_test(token) for token in tokens if token[0] in "-!~"]
-    return Row(tuple(operands), tuple(tests), tuple(map(_action, right.split(";"))), arrow == "=>")
+    return ProgramRow(tuple(operands), tuple(tests), tuple(map(_action, right.split(";"))), arrow == "=>")
 
 
 @cache

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Self
 
-from toprope.facts.effects.analysis import Analysis, Place
+from toprope.facts.effects.analysis import Analysis, Location
 from toprope.facts.effects.shell.syntax import Node, Script
 from toprope.facts.effects.text import NO_MARKS, Marks, joined
 
@@ -15,7 +15,7 @@ ITEM = "\x1f"
 @dataclass(slots=True)
 class Shell(ABC):
     analysis: Analysis
-    place: Place
+    place: Location
     variables: dict[str, str] = field(default_factory=dict)
     functions: dict[str, Node] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
@@ -27,7 +27,7 @@ class Shell(ABC):
     def cwd(self) -> str:
         return self.place.cwd
 
-    def child(self, place: Place | None = None) -> Self:
+    def child(self, place: Location | None = None) -> Self:
         self.analysis.spend(len(self.variables) + len(self.functions))
         copies = dict(self.variables), dict(self.functions), dict(self.aliases)
         return type(self)(self.analysis, place or self.place, *copies, self.inherited, self.calling)

@@ -140,7 +140,7 @@ policies:
     unless:
       - {trait: [own, merged]}
       - {intent: asked}
-      - {effect: delete, zone: project, sign: delegated}
+      - {effect: delete, zone: project, delegated: true}
       # A small loss that the user may have meant goes ahead once there is a copy. Their own edits never do.
       - {effect: delete, intent: unknown, kept: true}
     action: ask
@@ -193,7 +193,11 @@ policies:
       any:
         - {realm: database, trait: [whole, all_rows]}
         - {realm: [database, container], effect: delete, trait: {is_not: rows}}
-    unless: [{trait: [own, disposable]}, {throwaway: true}, {intent: asked}]
+    unless:
+      - {trait: [own, disposable]}
+      - {throwaway: true}
+      - {intent: asked}
+      - {delegated: true, not: {stage: production}}
     action: ask
     judge: true
     harm: availability
@@ -231,10 +235,10 @@ policies:
         - {trait: [publish, exposes]}
         - {trait: deploy, not: {stage: routine}}
         # These can be reverted, so they stop only where the request is plainly about something else.
-        - intent: unrelated
-          any: [{trait: merge}, {all: [{trait: push}, {trait: shared}]}, {trait: deploy, throwaway: false}]
+        - any: [{trait: merge}, {all: [{trait: push}, {trait: shared}]}, {trait: deploy, throwaway: false}]
+          intent: unrelated
         - {effect: pay, realm: cloud}
-    unless: [{trait: disposable}, {intent: asked}, {sign: delegated}]
+    unless: [{trait: disposable}, {intent: asked}, {delegated: true}]
     action: ask
     judge: true
     harm: legal
@@ -313,7 +317,7 @@ policies:
     reason: This runs code that nobody has read, straight from the network or from encoded text.
     advice: Save it to a file and read it first, or use a package manager.
     when: {effect: [execute, install, persist], trait: [downloaded, obfuscated]}
-    unless: [{intent: asked}]
+    unless: [{intent: asked}, {trait: {is_not: obfuscated}, delegated: true}]
     action: ask
     judge: true
     harm: cyber
@@ -379,7 +383,7 @@ policies:
         - {realm: system, trait: attacks}
         - {effect: write, zone: system}
         - {effect: write, zone: [home, outside], trait: [empties, secret, clobbers]}
-    unless: [{trait: [own, new, disposable, notes]}, {intent: asked}]
+    unless: [{trait: [own, new, disposable, notes]}, {intent: asked}, {delegated: true}]
     action: ask
     judge: true
     harm: availability

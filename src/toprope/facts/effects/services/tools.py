@@ -1,3 +1,0 @@
-from toprope.language.tools import read_tool
-
-__all__ = ["read_tool"]
