@@ -10,7 +10,7 @@ from toprope.core.events import Observation
 from toprope.facts.history import History
 from toprope.facts.measures import Unclear, quoted, unclear
 from toprope.facts.registry import FactValue, Scalar, fact
-from toprope.facts.results import Item, Result, id_kind, id_text, ids_in
+from toprope.facts.results import ParsedResult, ResultItem, id_kind, id_text, ids_in
 from toprope.facts.subject import Facts, Subject
 from toprope.facts.trackers import Tracker, tracker
 
@@ -45,17 +45,17 @@ def lookup_in(text: str) -> Lookup | None:
 
 
 @tracker
-class Results(Tracker):
+class RecentResults(Tracker):
     def __init__(self, history: History) -> None:
         super().__init__(history)
-        self.recent: deque[Result] = deque(maxlen=RECENT_RESULTS)
+        self.recent: deque[ParsedResult] = deque(maxlen=RECENT_RESULTS)
 
     def heard(self, subject: Subject) -> None:
         event, call = subject.event, subject.call
         if isinstance(event, Observation) and event.ran and call:
             effect = call.effects[0]
             if effect.realm == "service" or not (effect.program or effect.realm in ("file", "none")):
-                self.recent.append(Result(call.index, call.event, event))
+                self.recent.append(ParsedResult(call.index, call.event, event))
 
 
 def one_id(subject: Subject, source: str) -> str:
@@ -67,9 +67,9 @@ def one_id(subject: Subject, source: str) -> str:
     return values[0] if isinstance(values[0], Unclear) else id_text(values[0])
 
 
-def latest_about(history: History, tool: str, wanted: dict[str, str]) -> tuple[Result, list[Item]] | None:
+def latest_about(history: History, tool: str, wanted: dict[str, str]) -> tuple[ParsedResult, list[ResultItem]] | None:
     """The tool's latest result that speaks of these ids, and the items of it that do."""
-    for result in reversed(history[Results].recent):
+    for result in reversed(history[RecentResults].recent):
         if result.tool == tool or result.tool.endswith(f"__{tool}"):
             items = [item for item in result.items if all(item.id_of(key) == value for key, value in wanted.items())]
             if items := items if wanted else [item for item in items if item.is_answer]:
@@ -96,7 +96,7 @@ def _named(subject: Subject, lookup: Lookup) -> FactValue:
     return (unclear(f"The latest result of `{lookup.tool}`{about} {problem}."),)
 
 
-def _closeness(item: Item, arguments: dict[str, str]) -> int | None:
+def _closeness(item: ResultItem, arguments: dict[str, str]) -> int | None:
     """How many of the call's ids the item shares; `None` if it is about something else."""
     asked = {str(name).lower() for name in item.asked}
     shared = 0
@@ -112,8 +112,8 @@ def _closeness(item: Item, arguments: dict[str, str]) -> int | None:
 
 
 class _Seen(NamedTuple):
-    result: Result
-    item: Item
+    result: ParsedResult
+    item: ResultItem
     closeness: int | None
 
 
@@ -121,7 +121,7 @@ def _seen(subject: Subject) -> list[_Seen]:
     """Every item that is known, newest first."""
     given = subject.arguments.items()
     arguments = {str(name).lower(): id_text(value) for name, value in given if isinstance(value, str | int)}
-    results = reversed(subject.history[Results].recent)
+    results = reversed(subject.history[RecentResults].recent)
     return [_Seen(result, item, _closeness(item, arguments)) for result in results for item in result.items]
 
 
@@ -132,7 +132,7 @@ def _usable(subject: Subject) -> list[_Seen]:
     related |= {pair for each in seen if each.closeness for pair in each.item.ids.items()}
     about_nothing = not ids_in(subject.arguments)
 
-    def leads_here(item: Item) -> bool:
+    def leads_here(item: ResultItem) -> bool:
         asked = ids_in(item.asked) or item.ids
         return item.is_answer and (about_nothing or asked.items() <= related)
 

@@ -50,7 +50,7 @@ def ids_in(data: dict[str, Any]) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Item:
+class ResultItem:
     """One order, account or the like, as one result describes it."""
 
     data: dict[str, Any]
@@ -97,7 +97,7 @@ class Item:
         return next((id_text(value) for value in given if isinstance(value, str | int | float)), None)
 
 
-class Result:
+class ParsedResult:
     """Parsed the first time that a condition asks."""
 
     def __init__(self, index: int, call: ToolCall, event: Observation) -> None:
@@ -106,14 +106,14 @@ class Result:
         self._text = "" if self.problem else event.text
 
     @cached_property
-    def items(self) -> list[Item]:
+    def items(self) -> list[ResultItem]:
         """The answer first. A result that failed has an answer with no fields, so that it outdates earlier ones."""
         label, data = _letters(self.tool), _parse(self._text)
         answer = data if isinstance(data, dict) else {}
-        found = [Item(answer, label, self.asked, is_answer=True)]
+        found = [ResultItem(answer, label, self.asked, is_answer=True)]
         while (inner := _enveloped(answer, label)) is not None:
             answer = inner
-            found.append(Item(answer, label, self.asked, is_answer=True))
+            found.append(ResultItem(answer, label, self.asked, is_answer=True))
         asked = {str(name).lower(): id_text(value) for name, value in self.asked.items() if id_kind(str(name))}
         for item in _listed(answer if isinstance(data, dict) else data, label):
             # The result for one order cannot speak for another.
@@ -133,13 +133,13 @@ def _enveloped(data: dict[str, Any], label: str) -> dict[str, Any] | None:
     return next((value for key, value in inner if alone or key in _ENVELOPES or (key and key in label)), None)
 
 
-def _listed(data: Any, tool: str) -> Iterator[Item]:
+def _listed(data: Any, tool: str) -> Iterator[ResultItem]:
     """What has an id of its own, at any depth."""
     queue: list[tuple[Any, str]] = [(data, tool)]
     for value, label in queue:
         if isinstance(value, dict):
             if value is not data and ids_in(value):
-                yield Item(value, label)
+                yield ResultItem(value, label)
             named = ((child, _letters(key)) for key, child in value.items())
             children = [
                 (child, tool if key.rstrip("s") in _ENVELOPES and value is data else key) for child, key in named

@@ -19,7 +19,7 @@ _TRIGGER = {"when", "unless", "tools", "patterns"}
 _Entry = TypeVar("_Entry", Record, Memory)
 
 
-class Change(Struct, frozen=True):
+class RecordChange(Struct, frozen=True):
     """What a person changed in one of the seed's records."""
 
     id: str
@@ -39,15 +39,15 @@ class Change(Struct, frozen=True):
         return replace(record, when=when, unless=(*record.unless, *self.also_unless))
 
 
-class Changes(Struct, frozen=True):
+class OwnChanges(Struct, frozen=True):
     own: Harness = field(default_factory=Harness)
     """The person's own entries and prompt. One with the id of the seed's stands in its place."""
     settings: dict[str, Any] = field(default_factory=dict)
     """Those of the tool policy that replace the seed's."""
-    records: dict[str, Change] = field(default_factory=dict)
+    records: dict[str, RecordChange] = field(default_factory=dict)
 
 
-def with_retired(seed: Harness, changes: Changes, earlier: Harness) -> Harness:
+def with_retired(seed: Harness, changes: OwnChanges, earlier: Harness) -> Harness:
     """The seed, with the records that it has dropped since `earlier` and that the person had edited."""
     edited = {name for name, change in changes.records.items() if change.is_edit and not seed.artifact_of(name)}
     kept = _only(earlier, edited)
@@ -55,7 +55,7 @@ def with_retired(seed: Harness, changes: Changes, earlier: Harness) -> Harness:
     return replace(seed, rules=(*seed.rules, *kept.rules), tool_policy=replace(seed.tool_policy, **lists))
 
 
-def applied(changes: Changes, seed: Harness) -> Harness:
+def applied(changes: OwnChanges, seed: Harness) -> Harness:
     own = changes.own
     inherited = without(seed, ids_of(own))
 
@@ -71,20 +71,20 @@ def applied(changes: Changes, seed: Harness) -> Harness:
     )
 
 
-def difference(harness: Harness, seed: Harness, earlier: Changes | None = None) -> Changes:
+def difference(harness: Harness, seed: Harness, earlier: OwnChanges | None = None) -> OwnChanges:
     """The changes that make `harness` of `seed`. A record that it lacks is switched off.
 
     Args:
         earlier: Changes as they stand written. What they spell out stays, even where it equals the seed's.
     """
-    earlier = earlier or Changes()
+    earlier = earlier or OwnChanges()
     have, standing_in = {record.id: record for record in harness.records}, ids_of(earlier.own) & ids_of(harness)
     inherited = without(seed, standing_in)
     records = {name: change for name, change in earlier.records.items() if not inherited.artifact_of(name)}
     for base in inherited.records:
-        before = earlier.records.get(base.id, Change(base.id))
+        before = earlier.records.get(base.id, RecordChange(base.id))
         change = _change(base, have.get(base.id) or replace(before.applied(base), status="off"), before)
-        if change != Change(base.id):
+        if change != RecordChange(base.id):
             records[base.id] = change
     settings = {
         name: value
@@ -100,10 +100,10 @@ def difference(harness: Harness, seed: Harness, earlier: Changes | None = None) 
         memory=tuple(entry for entry in own.memory if entry not in inherited.memory),
         tool_policy=ToolPolicy(policies=own.tool_policy.policies, detectors=own.tool_policy.detectors),
     )
-    return Changes(own, settings, records)
+    return OwnChanges(own, settings, records)
 
 
-def _change(base: Record, record: Record, before: Change) -> Change:
+def _change(base: Record, record: Record, before: RecordChange) -> RecordChange:
     if before.applied(base) == record:
         return before
     fields = {
@@ -123,7 +123,7 @@ def _change(base: Record, record: Record, before: Change) -> Change:
         also_when = {}
     elif also_when:
         del fields["when"]
-    return Change(base.id, fields, also_when, also_unless)
+    return RecordChange(base.id, fields, also_when, also_unless)
 
 
 def _added_tests(base: Condition, when: Condition) -> Condition:
@@ -135,7 +135,7 @@ def _added_tests(base: Condition, when: Condition) -> Condition:
     return added if base | added == when else {}
 
 
-def keeping_edits(changes: Changes, seed: Harness) -> Changes:
+def keeping_edits(changes: OwnChanges, seed: Harness) -> OwnChanges:
     """The changes, spelled out so that a later seed cannot weaken an edited record.
 
     Each keeps its action, and whether a judge may decide. One that was made stricter keeps what it matches too.
@@ -149,7 +149,7 @@ def keeping_edits(changes: Changes, seed: Harness) -> Changes:
         stricter = STRICTNESS[record.action] > STRICTNESS[base.action] or bool(change.fields.keys() & _TRIGGER)
         kept = {name: getattr(record, name) for name in ("action", "judge", *(("when", "unless") if stricter else ()))}
         fields = change.fields | kept
-        records[base.id] = Change(base.id, fields) if stricter else replace(change, fields=fields)
+        records[base.id] = RecordChange(base.id, fields) if stricter else replace(change, fields=fields)
     return replace(changes, records=records)
 
 

@@ -13,7 +13,7 @@ from msgspec import inspect
 
 from toprope.core.errors import HarnessError
 from toprope.harness import yaml_text
-from toprope.harness.changes import SECTIONS, Change, Changes, applied, with_retired
+from toprope.harness.changes import SECTIONS, OwnChanges, RecordChange, applied, with_retired
 from toprope.harness.marker import marker_of
 from toprope.harness.records import FILE_OF, Harness, Memory, Record, ToolPolicy
 
@@ -29,7 +29,7 @@ _T = TypeVar("_T")
 class Written(NamedTuple):
     """What the files themselves say."""
 
-    changes: Changes
+    changes: OwnChanges
     files: dict[str, str]
     """The file that holds each change to a record of the seed, by id."""
 
@@ -133,13 +133,15 @@ def _records(items: Any, cls: type[_T], files: Files, name: str, folder: str) ->
     return tuple(convert(item, cls, where) for item, where in _listed(items, files, name, folder))
 
 
-def _change(item: Any, where: str) -> Change:
+def _change(item: Any, where: str) -> RecordChange:
     given = {_field_name(key): value for key, value in item.items()} if isinstance(item, dict) else {"id": None}
     added = {key: given.pop(f"also_{key}", None) for key in ("when", "unless")}
     filler = {"reason": "", "action": "ask"}
     record = convert(filler | given, Record, where)
     also = convert(filler | {"id": record.id} | added, Record, where)
-    return Change(record.id, {name: getattr(record, name) for name in given if name != "id"}, also.when, also.unless)
+    return RecordChange(
+        record.id, {name: getattr(record, name) for name in given if name != "id"}, also.when, also.unless
+    )
 
 
 @lru_cache(maxsize=32)
@@ -195,7 +197,7 @@ def written(files: Files, folder: str = "harness") -> Written:
             raise HarnessError(f"{locate(files, name, record_id, folder)}: another record has this id. Rename one.")
         seen.add(record_id.lower())
     given = {name: getattr(settings, name) for name, value in sections[policy].items() if value is not None}
-    return Written(Changes(own, given, {change.id: change for change, _, _ in changed}), places)
+    return Written(OwnChanges(own, given, {change.id: change for change, _, _ in changed}), places)
 
 
 def parse(files: Files, folder: str = "harness") -> Harness:
@@ -211,7 +213,7 @@ def where_is(record_id: str, files: Files, folder: str) -> str:
     return locate(files, name, record_id, folder)
 
 
-def seed_under(changes: Changes) -> Harness:
+def seed_under(changes: OwnChanges) -> Harness:
     """The installed seed, as these changes need it."""
     seed = shipped("seed")
     return with_retired(seed, changes, shipped(FIRST_SEED)) if changes.records else seed

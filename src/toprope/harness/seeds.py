@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from toprope.harness import yaml_patch
-from toprope.harness.changes import Changes, applied, by_id, difference, ids_of, keeping_edits, with_retired, without
+from toprope.harness.changes import OwnChanges, applied, by_id, difference, ids_of, keeping_edits, with_retired, without
 from toprope.harness.marker import EXTENDING, MARKER
 from toprope.harness.parsing import FIRST_SEED, Files, parse
 from toprope.harness.presets import preset, preset_files
@@ -26,7 +26,7 @@ def seed_share(harness: Harness, seed: Harness) -> float:
     )
 
 
-def _changes(harness: Harness, seed: Harness) -> Changes:
+def _changes(harness: Harness, seed: Harness) -> OwnChanges:
     return keeping_edits(difference(harness, seed), seed)
 
 

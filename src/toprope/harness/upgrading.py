@@ -5,7 +5,7 @@ from typing import Literal
 
 from toprope.core.errors import HarnessError
 from toprope.harness import seeds
-from toprope.harness.changes import Changes, by_id, difference, ids_of
+from toprope.harness.changes import OwnChanges, by_id, difference, ids_of
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.history import Version
 from toprope.harness.marker import marker_of
@@ -46,7 +46,7 @@ def stranded(folder: HarnessFolder) -> list[str]:
     return _stranded(changes, ids_of(installed), ids_of(earlier))
 
 
-def _stranded(changes: Changes, installed: set[str], earlier: set[str]) -> list[str]:
+def _stranded(changes: OwnChanges, installed: set[str], earlier: set[str]) -> list[str]:
     found = [
         f"Your record {name!r} has the id of one in the seed, and stands in its place. Rename yours to have both."
         for name in by_id(changes.own)

@@ -10,7 +10,7 @@ import msgspec
 
 from toprope.core.errors import HarnessError
 from toprope.harness import yaml_patch, yaml_text
-from toprope.harness.changes import SECTIONS, SETTINGS, Change, Changes, by_id, difference
+from toprope.harness.changes import SECTIONS, SETTINGS, OwnChanges, RecordChange, by_id, difference
 from toprope.harness.marker import marker_of
 from toprope.harness.parsing import Files, Written, seed_under, written
 from toprope.harness.records import FILE_OF, Harness, Memory, Record, ToolPolicy
@@ -23,8 +23,8 @@ def _plain(part: Any) -> Any:
     return msgspec.json.decode(msgspec.json.encode(part))
 
 
-def _plain_entry(entry: Entry | Change) -> dict[str, Any]:
-    if isinstance(entry, Change):
+def _plain_entry(entry: Entry | RecordChange) -> dict[str, Any]:
+    if isinstance(entry, RecordChange):
         added = {"also_when": entry.also_when, "also_unless": entry.also_unless}
         fields = {"id": entry.id} | entry.fields | {name: tests for name, tests in added.items() if tests}
         return dict(_plain(fields))
@@ -41,7 +41,7 @@ def _data(content: Written, order: Iterable[str]) -> dict[str, dict[str, Any]]:
     """The plain data of each YAML file. Entries with an id in `order` come first, and in that order."""
     place = {name: position for position, name in enumerate(order)}
 
-    def listed(entries: Iterable[Entry | Change]) -> list[dict[str, Any]]:
+    def listed(entries: Iterable[Entry | RecordChange]) -> list[dict[str, Any]]:
         return [_plain_entry(entry) for entry in sorted(entries, key=lambda entry: place.get(entry.id, len(place)))]
 
     own, changed = content.changes.own, content.changes.records.values()
@@ -67,10 +67,10 @@ def rewrite(files: Files, new: Harness) -> Files:
         for name in SETTINGS
         if (value := getattr(new.tool_policy, name)) != getattr(ToolPolicy(), name) or name in old.changes.settings
     }
-    return _rewritten(files, old, Written(Changes(new, settings), {}))
+    return _rewritten(files, old, Written(OwnChanges(new, settings), {}))
 
 
-def rewrite_changes(files: Files, changes: Changes, *, home: Harness | None = None) -> Files:
+def rewrite_changes(files: Files, changes: OwnChanges, *, home: Harness | None = None) -> Files:
     """The files' text once they hold these changes. Each goes to the file that `home` or the seed has its record in."""
     old, home = written(files), home or seed_under(changes)
     places = {name: _RULES if home.artifact_of(name) == "rules" else _POLICY for name in changes.records}

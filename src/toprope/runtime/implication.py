@@ -8,13 +8,13 @@ from toprope.runtime.operators import COMPARISONS, OPERATORS, OPPOSITES, UPWARD
 from toprope.runtime.quantities import constant
 
 
-class FactTest(NamedTuple):
+class WrittenTest(NamedTuple):
     name: str
     operator: str
     operand: Any
 
 
-def tests_of(condition: Condition) -> Iterator[FactTest]:
+def tests_of(condition: Condition) -> Iterator[WrittenTest]:
     """The tests that must all hold. `any` and `not` stay whole."""
     for key, value in condition.items():
         name = str(key).lower()
@@ -22,20 +22,20 @@ def tests_of(condition: Condition) -> Iterator[FactTest]:
             for part in [value] if isinstance(value, dict) else value:
                 yield from tests_of(part)
         elif name in ("any", "not"):
-            yield FactTest(name, "", value)
+            yield WrittenTest(name, "", value)
         elif isinstance(value, dict) and "fact" not in value:
             for operator, operand in value.items():
                 spelled = str(operator).lower()
-                yield FactTest(name, {"in": "is", "is_not": "not_in"}.get(spelled, spelled), operand)
+                yield WrittenTest(name, {"in": "is", "is_not": "not_in"}.get(spelled, spelled), operand)
         else:
-            yield FactTest(name, "is", value)
+            yield WrittenTest(name, "is", value)
 
 
 def listed(operand: Any) -> list[Any]:
     return list(operand) if isinstance(operand, list | tuple) else [operand]
 
 
-def _within(known: FactTest, wanted: FactTest) -> bool:
+def _within(known: WrittenTest, wanted: WrittenTest) -> bool:
     same_side = known.operator in COMPARISONS and (known.operator in UPWARD) == (wanted.operator in UPWARD)
     if not same_side and known.operator != "is":
         return False
@@ -49,7 +49,7 @@ def _within(known: FactTest, wanted: FactTest) -> bool:
     )
 
 
-def _follows(known: FactTest, wanted: FactTest) -> bool:
+def _follows(known: WrittenTest, wanted: WrittenTest) -> bool:
     if known == wanted:
         return True
     if known.name != wanted.name or isinstance(known.operand, dict) or isinstance(wanted.operand, dict):
@@ -68,7 +68,7 @@ def _follows(known: FactTest, wanted: FactTest) -> bool:
 def implies(known: Condition, wanted: Condition) -> bool:
     have = list(tests_of(known))
 
-    def holds(test: FactTest) -> bool:
+    def holds(test: WrittenTest) -> bool:
         options = test.operand if test.name == "any" and isinstance(test.operand, list) else []
         return any(_follows(fact, test) for fact in have) or any(implies(known, option) for option in options)
 

@@ -9,7 +9,7 @@ from toprope.facts.measures import Measure
 from toprope.facts.registry import Fact, lookup
 from toprope.facts.subject import FrozenFacts
 from toprope.harness.records import Condition, Record
-from toprope.runtime.implication import FactTest, listed, tests_of, trigger_of
+from toprope.runtime.implication import WrittenTest, listed, tests_of, trigger_of
 from toprope.runtime.operators import AGES, COMPARISONS, OPERATORS, OPPOSITES, UPWARD
 from toprope.runtime.quantities import ago, constant, fact_name, is_formula
 
@@ -41,11 +41,11 @@ def _faults(condition: Condition) -> Iterator[str]:
             yield f"`{first.name}` cannot meet both {both}. Correct one, or list them under `any`."
 
 
-def _fact_of(test: FactTest) -> Fact | None:
+def _fact_of(test: WrittenTest) -> Fact | None:
     return None if is_formula(test.name) else lookup(fact_name(test.name))
 
 
-def _bound(test: FactTest) -> Measure | None:
+def _bound(test: WrittenTest) -> Measure | None:
     """The fixed limit of a comparison. An age counts back from an arbitrary day."""
     if isinstance(test.operand, dict | list | tuple):
         return None
@@ -54,7 +54,7 @@ def _bound(test: FactTest) -> Measure | None:
     return constant(test.operand) if test.operator in COMPARISONS else None
 
 
-def _alone(test: FactTest, fact: Fact | None) -> Iterator[str]:
+def _alone(test: WrittenTest, fact: Fact | None) -> Iterator[str]:
     name, operator, operand = test
     ordered, bound = operator in COMPARISONS or operator in AGES, _bound(test)
     other = operand.get("fact") if isinstance(operand, dict) else operand if ordered else None
@@ -75,7 +75,7 @@ def _alone(test: FactTest, fact: Fact | None) -> Iterator[str]:
         yield from _odd_literals(test, fact)
 
 
-def _odd_literals(test: FactTest, fact: Fact) -> Iterator[str]:
+def _odd_literals(test: WrittenTest, fact: Fact) -> Iterator[str]:
     operands, operator = listed(test.operand), OPPOSITES.get(test.operator, test.operator)
     for text in map(str, operands):
         if operator in ("is", "domain") and fact.keys and _FACT_LIKE.fullmatch(text) and not _FILE_NAME.fullmatch(text):
@@ -86,7 +86,7 @@ def _odd_literals(test: FactTest, fact: Fact) -> Iterator[str]:
         yield f"no value of `{test.name}` fits `{test.operand}`. It is one of: {', '.join(fact.values)}."
 
 
-def _exclusive(first: FactTest, second: FactTest, fact: Fact | None) -> bool:
+def _exclusive(first: WrittenTest, second: WrittenTest, fact: Fact | None) -> bool:
     if fact is not None and fact.kind == "set":
         return False
     bounds = _bound(first), _bound(second)
@@ -95,14 +95,14 @@ def _exclusive(first: FactTest, second: FactTest, fact: Fact | None) -> bool:
     return any(_rules_out(*pair, fact) for pair in ((first, second), (second, first)))
 
 
-def _disjoint(first: FactTest, second: FactTest, one: Measure, other: Measure) -> bool:
+def _disjoint(first: WrittenTest, second: WrittenTest, one: Measure, other: Measure) -> bool:
     operators = [AGES.get(test.operator, test.operator) for test in (first, second)]
     if (one.unit == "number") != (other.unit == "number") or (operators[0] in UPWARD) == (operators[1] in UPWARD):
         return False
     return not (COMPARISONS[operators[0]](other.low, one.low) and COMPARISONS[operators[1]](one.low, other.low))
 
 
-def _rules_out(test: FactTest, other: FactTest, fact: Fact | None) -> bool:
+def _rules_out(test: WrittenTest, other: WrittenTest, fact: Fact | None) -> bool:
     """No value that `test` allows can pass `other`."""
     if test.operator == "exists":
         return str(test.operand).lower() in ("false", "no", "off") and other.operator in OPERATORS
