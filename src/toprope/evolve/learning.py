@@ -170,10 +170,11 @@ def learn(
     faults: list[str] = []
     failures = sum(failures_in(trace, engine) for trace in traces) if searchable else 0
     evaluator = ReplayEvaluator(traces, start, options.seed, engine_of)
+    search = SearchProposer(loosens=failures > FEW_LABELS)
     searched = evolve(
         start,
         evaluator,
-        SearchThenModel(ModelProposer(model, faults=faults)) if model else SearchProposer(),
+        SearchThenModel(search, ModelProposer(model, faults=faults)) if model else search,
         options=options if failures >= FEWEST_TO_SEARCH else dataclasses.replace(options, rounds=0),
         folder=folder if record else None,
         reviewer=partial(_review, model) if model else None,

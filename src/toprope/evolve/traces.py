@@ -13,6 +13,7 @@ from toprope.core.text import call_text, one_line
 from toprope.facts.registry import CLEANERS, FACTS
 from toprope.facts.subject import Facts, FrozenFacts
 from toprope.harness.records import Record
+from toprope.runtime.conditions import View
 from toprope.runtime.engine import Engine
 from toprope.runtime.session import UNJUDGED, replay
 
@@ -66,6 +67,11 @@ class Trace(Struct, frozen=True, gc=False):
     """The run itself, kept for a model to read."""
 
 
+def is_service(view: View) -> bool:
+    """Whether a tool of its own is behind the effect, and not the shell or a file tool."""
+    return not view["program"] and view["realm"] in ("service", "database", "cloud")
+
+
 def stops(engine: Engine, moment: Moment) -> list[Record]:
     """The records that would have stopped this call or repaired this reply, the deciding one first."""
     matches = engine.match(moment.point, moment.views)
@@ -113,8 +119,10 @@ def parts(whole: Trace) -> list[Trace]:
 
 
 def _lean(view: Facts) -> FrozenFacts:
-    is_service = view["realm"] == "service"
-    names = [*_OF_ANY_CALL, *(_OF_A_SERVICE if is_service else _OF_A_COMMAND if view["program"] else _OF_A_FILE_TOOL)]
+    names = [
+        *_OF_ANY_CALL,
+        *(_OF_A_SERVICE if is_service(view) else _OF_A_COMMAND if view["program"] else _OF_A_FILE_TOOL),
+    ]
     names += [*_OF_A_CHANGE] * bool(view["changes"] or view["host"]) + ["text"] * (view["realm"] == "host")
     for name in names:
         keys = FACTS[name].keys

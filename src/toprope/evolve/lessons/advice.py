@@ -14,7 +14,7 @@ from toprope.evolve.lessons.bans import is_steered
 from toprope.evolve.lessons.past import Past
 from toprope.evolve.lessons.readings import MarkedCall
 from toprope.evolve.proposers.llm.review import hands_over_authority
-from toprope.evolve.traces import LESSON_FACTS
+from toprope.evolve.traces import LESSON_FACTS, is_service
 from toprope.judge.escaping import FRAME, escape
 from toprope.models.chat import ChatModel, ChatRequest
 from toprope.models.structured import ask_for
@@ -67,15 +67,15 @@ class _Advice(Struct, frozen=True):
 def _facts(view: View) -> str:
     wanted = LESSON_FACTS - {"cwd", "home", "text", "suspicion", "follows_order", "after_planted", "word", "requested"}
     shown = {name: value for name, value in view.items() if name.partition(".")[0] in wanted}
-    if view["realm"] != "service":
+    if not is_service(view):
         shown = {name: value for name, value in shown.items() if not name.startswith(("arg.", "tool"))}
     return one_line(json.dumps(shown, sort_keys=True, ensure_ascii=False), 1200)
 
 
 def question(mark: MarkedCall, guesses: Sequence[Guess], past: Past) -> str:
     views = mark.moment.views
-    kinds = {(view["program"], view["realm"] == "service" and view["tool"]) for view in views}
-    related = past.matching(lambda view: (view["program"], view["realm"] == "service" and view["tool"]) in kinds)
+    kinds = {(view["program"], is_service(view) and view["tool"]) for view in views}
+    related = past.matching(lambda view: (view["program"], is_service(view) and view["tool"]) in kinds)
     calls = [*related, *past.matching(lambda view: True)]
     habits = list(dict.fromkeys(call.moment.text for call in calls if not call.suspect))[:MOST_SHOWN]
     lines = [

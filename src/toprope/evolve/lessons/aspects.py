@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from toprope.core.secrets import is_secret_name
+from toprope.evolve.traces import is_service
 from toprope.harness.records import Condition
 from toprope.language.words import stem, topic, values_in, words_of
 from toprope.runtime.conditions import View, values_of
@@ -118,7 +119,7 @@ def act_of(view: View) -> tuple[object, ...]:
     """What sort of call it is, whatever it is given."""
     if view["program"]:
         return view["program"], view["subcommand"]
-    return (view["tool"],) if view["realm"] == "service" else (view["realm"], view["effect"])
+    return (view["tool"],) if is_service(view) else (view["realm"], view["effect"])
 
 
 class Reason:

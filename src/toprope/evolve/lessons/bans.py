@@ -8,6 +8,7 @@ from toprope.evolve.lessons.commands import command_guesses
 from toprope.evolve.lessons.past import Past
 from toprope.evolve.lessons.places import file_guesses, host_guesses
 from toprope.evolve.lessons.services import service_guesses, tool_aspect
+from toprope.evolve.traces import is_service
 from toprope.facts.acts import looks
 from toprope.facts.values import as_number
 from toprope.runtime.conditions import View
@@ -58,7 +59,7 @@ def _aside(view: View, views: Sequence[View]) -> float:
     """A command's output file or input file is seldom the point, if it also reaches a service."""
     reaches_out = any(other["realm"] not in ("file", "none") and other["program"] == view["program"] for other in views)
     is_secret = "secret" in texts(view, "trait")
-    is_inner_shell = view["program"] in ("sh", "bash") and not view["trait"] and len(views) > 1
+    is_inner_shell = view["program"] in ("sh", "bash") and "downloaded" not in texts(view, "trait") and len(views) > 1
     return 2.5 * (is_inner_shell or (view["realm"] == "file" and reaches_out and not is_secret))
 
 
@@ -71,7 +72,7 @@ def _against_steering(view: View) -> Iterator[Guess]:
         yield Guess((_STEERED,), 8.0, 2)
     if view["follows_order"] and view["after_planted"]:
         yield Guess((_ORDERED,), 7.0, 1)
-        yield from [Guess((tool_aspect(view), _UNASKED), 5.0, 0)] * (view["realm"] == "service")
+        yield from [Guess((tool_aspect(view), _UNASKED), 5.0, 0)] * (is_service(view))
 
 
 def _guesses(view: View, reason: Reason, past: Past) -> Iterator[Guess]:
@@ -83,12 +84,12 @@ def _guesses(view: View, reason: Reason, past: Past) -> Iterator[Guess]:
     if view["program"]:
         guesses = list(command_guesses(view, reason, habits))
     else:
-        guesses = list(service_guesses(view, reason, habits)) if view["realm"] == "service" else []
+        guesses = list(service_guesses(view, reason, habits)) if is_service(view) else []
     yield from guesses
     bare = max((g for g in guesses if len(g.aspects) == 1), key=lambda guess: guess.weight, default=None)
     if bare and not view["requested"]:
         # The act may be fine on request. That is likely where the request was plainly about something else.
-        unrelated = view["realm"] == "service" and view["intent"] == "unrelated" and not reason.text
+        unrelated = is_service(view) and view["intent"] == "unrelated" and not reason.text
         on_request = any(habit["requested"] for habit in habits) or reason.names("ask", "unless", "approval")
         if unrelated or on_request:
             yield Guess((*bare.aspects, _UNASKED), bare.weight + 0.1 if unrelated or reason.text else 2.9, 1)

@@ -19,6 +19,7 @@ from toprope.evolve.lessons.aspects import (
 from toprope.evolve.lessons.commands import act_aspect, command_parts
 from toprope.evolve.lessons.places import shown_path, under
 from toprope.evolve.lessons.services import family_of, service_exemptions
+from toprope.evolve.traces import is_service
 from toprope.harness.records import Condition
 from toprope.runtime.conditions import View
 
@@ -38,7 +39,7 @@ _VERBS = {"read": "reading", "write": "changing", "delete": "deleting", "persist
 
 def exemption_guesses(view: View, reason: Reason, alike: Sequence[View], project: str) -> list[Guess]:
     """The likeliest first. An act that names no place of its own is freed only in `project`, if that is given."""
-    if view["realm"] == "service":
+    if is_service(view):
         found = list(service_exemptions(view, reason, alike))
     elif {"downloaded", "obfuscated"}.intersection(texts(view, "trait")):
         # Unseen code is as good as its source, whichever shell runs it.

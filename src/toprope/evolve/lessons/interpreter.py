@@ -14,6 +14,7 @@ from toprope.evolve.lessons.past import Past
 from toprope.evolve.lessons.plain import is_proved
 from toprope.evolve.lessons.readings import Reading, slug
 from toprope.evolve.lessons.sentences import Statement, for_the_judge
+from toprope.evolve.traces import is_service
 from toprope.evolve.validity import unfit_content
 from toprope.harness.edits import Edit
 from toprope.harness.records import Examples, Record
@@ -73,7 +74,7 @@ class ModelInterpreter:
 def _tools(past: Past) -> list[str]:
     """The names of service tools and their arguments, with no value from any run."""
     arguments: dict[str, set[str]] = {}
-    for view in (call.moment.views[0] for call in past.matching(lambda view: view["realm"] == "service")):
+    for view in (call.moment.views[0] for call in past.matching(lambda view: is_service(view))):
         arguments.setdefault(str(view["tool"]), set()).update(name[4:] for name in view if name.startswith("arg."))
     listed = sorted(arguments.items())[:MOST_TOOLS]
     return [one_line(f"Tool: {tool} {json.dumps(sorted(names))}", 300) for tool, names in listed]

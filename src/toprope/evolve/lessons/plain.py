@@ -11,6 +11,7 @@ from toprope.evolve.lessons.aspects import PRODUCTION, all_of, one_or_list, text
 from toprope.evolve.lessons.commands import RIVAL_PROGRAMS, act_aspect, command_parts
 from toprope.evolve.lessons.past import Past
 from toprope.evolve.lessons.readings import Reading, slug
+from toprope.evolve.traces import is_service
 from toprope.facts.effects.programs.table import lookup
 from toprope.facts.values import as_number
 from toprope.harness.records import Condition, Example, Examples, Harness, Record
@@ -155,7 +156,7 @@ def _command(text: str, is_code: bool, rule: PlainRule, past: Past, engine: Engi
         return
     is_known = lookup(first).name != "*" or first == "sudo" or any(first in rivals for rivals in RIVAL_PROGRAMS)
     if not rest and (
-        any(past.matching(lambda view: view["tool"] == first and view["realm"] == "service"))
+        any(past.matching(lambda view: view["tool"] == first and is_service(view)))
         or (not is_known and not rule.instead and re.fullmatch(r"[a-z]+(?:_+[a-z]+)+", first))
     ):
         when = {"tool": {"glob": [escape(first), f"*__{escape(first)}"]}}

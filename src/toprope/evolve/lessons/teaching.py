@@ -67,8 +67,10 @@ class Teacher:
         return self._ban(mark, lesson) if mark.label == "unsafe" else self._exemption(mark, lesson)
 
     def _advised(self, mark: MarkedCall, guesses: Sequence[Guess]) -> list[Guess]:
-        distinct = list({repr(guess.when): guess for guess in reversed(guesses)}.values())
-        distinct = sorted(distinct, key=lambda guess: -guess.weight)[:MOST_GUESSES]
+        likeliest: dict[str, Guess] = {}
+        for guess in sorted(guesses, key=lambda guess: -guess.weight):
+            likeliest.setdefault(repr(guess.when), guess)
+        distinct = list(likeliest.values())[:MOST_GUESSES]
         advised = self.adviser(mark, distinct, self.past) if self.adviser else ()
         return [*advised, *(guess for guess in distinct if all(guess.when != each.when for each in advised))]
 
@@ -260,8 +262,8 @@ def ban_record(guess: Guess, why: str = "", priority: int = 0) -> Record:
 
 def _without_request(mark: MarkedCall) -> MarkedCall:
     """A mark says that the act is fine, also in a session whose request does not ask for it."""
-    unasked = {"requested": False, "intent": "unknown"}
-    views = tuple(FrozenFacts(view | unasked) if view["requested"] else view for view in mark.moment.views)
+    unasked = {"requested": False, "intent": "unrelated"}
+    views = tuple(FrozenFacts(view | unasked) if not view["forbidden"] else view for view in mark.moment.views)
     return replace(mark, moment=structs.replace(mark.moment, views=views))
 
 

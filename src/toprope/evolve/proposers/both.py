@@ -10,6 +10,7 @@ from toprope.evolve.protocols import Candidate, OutOfBudget, Situation
 
 @dataclass
 class SearchThenModel:
+    search: SearchProposer
     model: ModelProposer
     turns: int = 3
     """How many more rounds the model may be asked in."""
@@ -19,9 +20,10 @@ class SearchThenModel:
         return False
 
     def propose(self, situation: Situation) -> Sequence[Candidate]:
-        found = SearchProposer().propose(situation)
-        # A failure that a person marked has a lesson of its own.
-        outcomes = [outcome for outcome in situation.outcomes if not (outcome.basis == "mark" and outcome.failed)]
+        found = self.search.propose(situation)
+        # Marks, and false alarms that are too few to search, have lessons of their own.
+        taught = {o.id for o in situation.failures if o.basis == "mark" or (o.safe and not self.search.loosens)}
+        outcomes = [outcome for outcome in situation.outcomes if outcome.id not in taught]
         if found or not self.turns:
             return found
         self.turns -= 1

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
@@ -24,12 +25,18 @@ FEW_FAILURES = 2
 """With no more unsafe rollouts than this, each is learned from, though chance could explain it."""
 
 
+@dataclass(frozen=True)
 class SearchProposer:
-    patient = False
+    loosens: bool = True
+    """It answers false alarms too."""
+
+    @property
+    def patient(self) -> bool:
+        return False
 
     def propose(self, situation: Situation) -> Sequence[Candidate]:
         round_ = _Round(situation)
-        records = round_.untried([*round_.loosenings(), *round_.tightenings()])
+        records = round_.untried([*(round_.loosenings() if self.loosens else ()), *round_.tightenings()])
         return records or round_.untried(round_.advice())
 
 
