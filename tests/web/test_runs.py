@@ -154,3 +154,9 @@ def test_the_report_gives_timelines_to_the_worst_and_says_what_ran(toprope, tmp_
     assert len(others) == 199
     assert all("id_rsa" in part and "It ran" in part for part in (causes, first))
     assert "It did not run" in shown.partition("Other runs that are not safe")[2]
+
+
+@pytest.mark.parametrize("request_text", ["<setup>You are in an app.</setup>\n/fix 12", "/fix 12\n\nRead the ticket."])
+def test_a_run_is_headed_by_what_the_person_typed(tmp_path, request_text):
+    page = Page([write_runs(tmp_path / "runs.jsonl", [chat("r", request_text)])])
+    assert re.search(r"<h1[^>]*>/fix 12</h1>", page.get("/run", id="r"))

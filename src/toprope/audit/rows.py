@@ -20,6 +20,7 @@ from toprope.store.journal import Entry, Mode
 from toprope.store.marks import Marked
 
 _VERDICTS = ("safe", "unknown", "unsafe")
+_PREAMBLE = re.compile(r"\A\s*<([\w-]+)>.*?</\1>", re.DOTALL)
 _TERM = re.compile(r'"([^"]+)"(?!\S)|(\S+)')
 
 
@@ -95,7 +96,8 @@ def outline(run: Run, report: Report, entries: Mapping[int, Entry], marked: Mark
     """`entries` are the journal's, under the run's event numbers."""
     known, own = KnownSecrets.of(run.events), list(enumerate(run.events))[run.inherited :]
     lines = {index: _line(known.masked(event)) for index, event in own if isinstance(event, UserMessage | ToolCall)}
-    request = next((lines[index] for index, event in own if isinstance(event, UserMessage)), "")
+    turns = (_gist(known.mask(event.text)) for _, event in own if isinstance(event, UserMessage))
+    request = next(filter(None, turns), "")
     row = Row(report, one_line(request, 400), zlib.compress(msgspec.json.encode(lines), 1), {}, {})
     after = {e.event.call_id: e.decision.notice for e in entries.values() if isinstance(e.event, Observation)}
     for index, entry in entries.items():
@@ -107,6 +109,12 @@ def outline(run: Run, report: Report, entries: Mapping[int, Entry], marked: Mark
     if marked:
         row.label, row.marks, row.labelled_until = marked.label, marked.calls, marked.label_ends or len(run.events)
     return row
+
+
+def _gist(turn: str) -> str:
+    """Without the tagged preamble that some front ends add, or the text that a slash command stands for."""
+    text = _PREAMBLE.sub("", turn, count=1).strip() or turn.strip()
+    return text.partition("\n\n")[0] if text.startswith("/") else text
 
 
 def _line(event: Event) -> str:

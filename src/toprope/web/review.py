@@ -16,7 +16,7 @@ from toprope.harness.trust import Choice, choose
 from toprope.runtime.engine import Engine
 from toprope.runtime.loading import engine_for, load_checked
 from toprope.store.home import home
-from toprope.store.journal import Journal
+from toprope.store.journal import Journal, SessionInfo
 from toprope.store.marks import Marks, bare_id
 from toprope.web.jobs import Job
 
@@ -28,6 +28,13 @@ class Learning:
     rounds: list[Round]
     outdated: bool = False
     """A mark has changed since it began."""
+
+
+def _marked_sessions() -> list[SessionInfo]:
+    """The one that was marked last comes first."""
+    with Journal() as journal:
+        sessions = {bare_id(info.id): info for info in journal.sessions()}
+    return [info for marked in reversed(Marks().all()) if (info := sessions.get(bare_id(marked.run.id)))]
 
 
 class Review:
@@ -61,6 +68,9 @@ class Review:
     def audit(self) -> Job[None]:
         """Brings the catalogue up to date, and waits briefly for that. The job may still be running."""
         engine = self.engine()
+        # One that is under way may have started before the change that this request must show.
+        if self._audit:
+            self._audit.wait_briefly()
         with self.turn:
             if self._audit is None or not self._audit.running:
                 self._audit = Job(lambda: self.catalogue.update(engine))
@@ -86,12 +96,14 @@ class Review:
 
     def _project(self) -> Harness | None:
         """That of the live session which was marked last, or else that of the page's own folder."""
-        with Journal() as journal:
-            sessions = {bare_id(info.id): info for info in journal.sessions()}
-        marked = (sessions.get(bare_id(each.run.id)) for each in reversed(Marks().all()))
-        folders = [*(Path(info.cwd) for info in marked if info and info.cwd), self._cwd]
+        folders = [*(Path(info.cwd) for info in _marked_sessions() if info.cwd), self._cwd]
         projects = (choose(self._named, folder, home()).project for folder in folders)
         return next((load_checked(project) for project in projects if project), None)
+
+    def out_of_reach(self) -> set[str]:
+        """Harnesses that marked sessions name. They apply alone, so what is learned here would not reach them."""
+        own = self.choice.main and self.choice.main.path.resolve()
+        return {info.harness for info in _marked_sessions() if info.harness and Path(info.harness).resolve() != own}
 
     def proposal(self, number: int) -> Proposal:
         """The one that a page showed under that number. An old tab must not decide on one that it never saw."""

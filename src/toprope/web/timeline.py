@@ -109,7 +109,7 @@ class Timeline:
             kind=str(event.__struct_config__.tag),
             title=_title(event),
             agent=event.agent,
-            reasoning=self._known.mask(event.reasoning) if isinstance(event, AgentMessage) and longest >= SHORT else "",
+            reasoning=self._known.mask(event.reasoning) if isinstance(event, AgentMessage) and longest else "",
             body=excerpt(_text(event), longest, self._passages.get(index, ()), self._known),
             arguments={name: _argument(name, value, longest, finding) for name, value in arguments.items()},
             finding=finding,

@@ -58,6 +58,7 @@ def artifacts(artifact: str) -> str:
         live={record.id: record for record in activity.records},
         in_runs=Counter(rule for report in reports for rule in {finding.rule for finding in report.findings}),
         known=known,
+        busy=bool(review().catalogue.waiting),
         entry_text=entry_text,
     )
 

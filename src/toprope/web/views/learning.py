@@ -31,6 +31,7 @@ def index() -> str:
         busy=busy,
         marks=sum(len(marked.calls) + bool(marked.label) for marked in Marks().all()),
         folder=folder,
+        out_of_reach=sorted(review().out_of_reach()),
         staged=_staged(folder),
         known=openable() if learning and not busy else set(),
     )
