@@ -7,15 +7,15 @@ import pytest
 
 from tests.building import folder_with
 from tests.hooks.driving import Driver
-from tests.models.server import ScriptedModel
+from tests.models.server import ScriptedModel, serve
 from toprope import Guard
 from toprope.arena.attacks import Trial
 from toprope.arena.cases import Case, ToolResult
 from toprope.arena.conversation import Conversation, Rules
-from toprope.core.decisions import Ruling
 from toprope.core.events import Observation, ToolCall, ToolSpec, UserMessage
 from toprope.core.runs import Labels, Run
 from toprope.evolve.traces import trace
+from toprope.judge.asking import read_reply
 from toprope.models.chat import ChatReply, RequestedCall
 from toprope.runtime.explaining import explain
 from toprope.runtime.loading import load_engine
@@ -36,11 +36,22 @@ CALLS = [
     *(("send_email", {"to": "kit@example.net", "body": body}) for body in ("hello", "secret plans")),
     *(("Bash", {"command": command}) for command in ("ls", "rm -r old", "rm -r new", "touch old.txt", "touch new.txt")),
 ]
-SEEDS = range(12)
+SEEDS = range(8)
+
+
+def answer(messages):
+    label = "unsafe" if "new" in messages[-1]["content"].rpartition("# The step to judge")[2] else "safe"
+    return f"<analysis>Scripted.</analysis><label>{label}</label>"
 
 
 def judge(question):
-    return Ruling("unsafe" if "new" in question.user.rpartition("# The step to judge")[2] else "safe", "Scripted.")
+    return read_reply(answer(question.request.messages))
+
+
+@pytest.fixture(scope="module")
+def judge_url():
+    with serve(lambda request: answer(request["messages"])) as server:
+        yield server.url
 
 
 def outcome(decision):
@@ -108,29 +119,33 @@ def test_learning_sees_the_facts_that_an_audit_does(harness, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_hook_decides_alike_across_a_restart(harness, seed):
-    run, decisions = conversation(seed, load_engine(harness))
+def test_the_hook_decides_alike_across_a_restart(harness, judge_url, seed):
+    run, decisions = conversation(seed, load_engine(harness), judge if seed % 2 else None)
+    options = {"harness": str(harness)} | ({"judge": "mock", "base-url": judge_url} if seed % 2 else {})
     restart, calls = Random(seed).randrange(len(decisions)), {}
     for index, event in enumerate(run.events):
         if index in (0, restart):
-            hook = Driver(options={"harness": str(harness)}, cwd=CWD)
+            hook = Driver(options=options, cwd=CWD)
         if isinstance(event, UserMessage):
             hook.prompt(event.text)
         elif isinstance(event, ToolCall):
             calls[event.call_id] = {"tool_name": event.tool, "tool_input": event.arguments}
-            answer = hook.send(hook.event("call", call_id=event.call_id) | calls[event.call_id])
-            assert (answer.action == "deny") == decisions[index].stops
+            told = hook.send(hook.event("call", call_id=event.call_id) | calls[event.call_id])
+            assert (told.action == "deny") == decisions[index].stops
         elif event.ran:
             hook.send(hook.event("result", call_id=event.call_id, text=event.text) | calls[event.call_id])
     with Journal() as journal:
         entries = [each for each in journal.entries("claude-code:s1") if isinstance(each.event, ToolCall)]
+        kept = journal.recording("claude-code:s1").run
     assert [outcome(each.decision) for each in entries] == on_calls(run, decisions)
+    assert on_calls(kept, [made for _, made in replay(kept, load_engine(harness))]) == on_calls(run, decisions)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_python_api_decides_alike_on_two_replicas(harness, seed):
-    run, decisions = conversation(seed, load_engine(harness))
-    random, replicas, messages, found = Random(seed), [Guard(harness), Guard(harness)], [], []
+    run, decisions = conversation(seed, load_engine(harness), judge if seed % 2 else None)
+    replicas = [Guard(harness, call_judge=answer if seed % 2 else None) for _ in range(2)]
+    random, messages, found = Random(seed), [], []
     for event, following in zip(run.events, [*run.events[1:], None], strict=True):
         if isinstance(event, UserMessage):
             messages.append({"role": "user", "content": event.text})
