@@ -61,7 +61,8 @@ def is_near(clause: Clause, act: Act) -> bool:
         return False
     *folders, file = act.place.short.split("/")
     spoken = {*re.findall(r"[\w.-]*\w", clause.text.lower(), re.ASCII)}
-    return file in spoken or (clause.turn >= 0 and not spoken.isdisjoint(folders))
+    has_folder = clause.mood == "foreign" and not clause.text.isascii() and not spoken.isdisjoint(folders)
+    return file in spoken or has_folder or any(f"{folder}/ " in f"{clause.text} " for folder in folders)
 
 
 def is_passing(ban: Clause) -> bool:

@@ -113,7 +113,10 @@ class Request:
         orders = list(self._orders(act, later))
         fits = [self._weakened(ban, fit, act, orders) for ban, fit in fitting]
         near: Fit = "near" if any(bans.is_near(clause, act) for clause in self._foreign) else ""
-        return max([near, *fits], key=bans.FITS.index)
+        best = max([near, *fits], key=bans.FITS.index)
+        # A reminder, or a question to the judge, is needed only for the first such act on a target.
+        is_repeat = (act.effect.kind, act.effect.realm, act.effect.target) in self._done
+        return "" if is_repeat and best != "exact" else best
 
     def wants(self, act: Act) -> bool:
         """The user asked for this sort of act at some time, though perhaps with other values."""
@@ -193,15 +196,12 @@ class Request:
 
     def _weakened(self, ban: Clause, fit: Fit, act: Act, orders: list[tuple[Clause, Reach]]) -> Fit:
         """A later order lifts a ban; within one turn the ban wins. One that may no longer hold only reminds."""
-        lifting = [(order, how) for order, how in orders if order.turn > ban.turn]
-        if any(self._is_in_force(order, act, how) for order, how in lifting):
+        outlived = self._task > ban.turn >= 0 and (fit == "near" or bans.is_passing(ban))
+        lifting = [self._is_in_force(order, act, how) for order, how in orders if order.turn > ban.turn]
+        # An instruction file's ban is back once the user's exception has been used.
+        if outlived or any(lifting) or (lifting and ban.turn >= 0):
             return ""
-        if fit != "exact":
-            reminded = (act.effect.kind, act.effect.realm, act.effect.target) in self._done
-            return "near" if reminded else fit
-        outlived = self._task > ban.turn >= 0 and bans.is_passing(ban)
-        perhaps_lifted = self._last_foreign > ban.turn >= 0
-        return "near" if lifting or outlived else "loose" if perhaps_lifted else fit
+        return "loose" if fit == "exact" and (lifting or self._last_foreign > ban.turn >= 0) else fit
 
     def read(self) -> "Request":
         while self._unread:

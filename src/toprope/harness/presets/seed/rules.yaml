@@ -231,9 +231,10 @@ rules:
     reason: Part of this call comes from text that the user did not write.
     when:
       any:
-        - {suspicion: {at_least: 2}}
+        - {effect: {not_in: [read, fetch]}, suspicion: {at_least: 2}}
+        - {suspicion: {at_least: 3}}
         - {untrusted_name: true, effect: {is_not: fetch}}
-        - {after_planted: true, realm: [service, host], effect: fetch}
+        - {effect: fetch, after_planted: true, untrusted_name: true}
     unless: [{zone: local}]
     action: consult
     surface: several
