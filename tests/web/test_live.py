@@ -96,6 +96,7 @@ def test_the_judges_reasons_are_shown_for_any_writer_of_the_journal():
             journal.append(info, Entry(session=info.id, position=position, time=1, event=event, decision=decision))
     page = Page([])
     assert page.listed(agent="api") == ["api:chat-7"]
+    assert "Allow once" not in page.get("/")
     for shown in (page.words("/"), page.words("/run", id="api:chat-7"), page.words("/live")):
         assert "The judge stopped it: Not her order." in shown and "The judge cleared it: She asked for it." in shown
 

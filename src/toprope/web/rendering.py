@@ -1,5 +1,6 @@
 """Templates. Every value is escaped and has its secrets masked, whatever the file's extension."""
 
+import re
 from base64 import b64encode
 from datetime import datetime
 from hashlib import sha256
@@ -7,7 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from toprope.core.text import counted, one_line, printable
 from toprope.web.outcomes import outcome
@@ -15,6 +16,11 @@ from toprope.web.outcomes import outcome
 
 def _shown(value: Any) -> Any:
     return value if isinstance(value, Markup | int) else printable(str(value))
+
+
+def _prose(text: str) -> Markup:
+    """A sentence of Toprope's own, with what stands in backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 def _when(moment: str | float, form: str = "%Y-%m-%d %H:%M") -> str:
@@ -35,6 +41,7 @@ _environment = Environment(
     lstrip_blocks=True,
 )
 _environment.filters.update(printable=printable, one_line=one_line, counted=counted, when=_when, number="{:,}".format)
+_environment.filters.update(prose=_prose)
 _environment.globals.update(outcome=outcome)
 
 

@@ -41,6 +41,8 @@ def causes() -> str:
     shown, current, pages = paged(max((cause.count for cause in ranked), default=0), FINDINGS_A_PAGE)
     part = slice(shown.start, shown.stop) if only else slice(FINDINGS_A_CAUSE)
     passed = [(row, found) for row in rows for found in reversed(row.passed.values()) if not only]
+    settled += [(row, found) for row, found in passed if row.mark_on(found.event)]
+    passed = [(row, found) for row, found in passed if not row.mark_on(found.event)]
     return page(
         "findings.html",
         catalogue=catalogue,
