@@ -75,6 +75,19 @@ def test_a_plain_folder_and_files_outside_it(any_agent, project, undo):
     assert tree(project.parent) == before
 
 
+@pytest.mark.parametrize(
+    "command", ["cp -r src ../old", "cp -r src/. ../old", "mv src/app.py ../old/src", "tar xf ../src.tar -C ../old"]
+)
+def test_what_lands_in_a_folder_outside_is_undone(agent, project, undo, command):
+    write(project.parent, {"old/src/app.py": "An old one.\n", "old/app.py": "Another.\n"})
+    subprocess.run(["tar", "cf", "../src.tar", "src"], cwd=project, check=True)
+    before = tree(project.parent)
+    agent.run(command)
+    undo("--yes")
+    assert before.items() <= tree(project.parent).items()
+    assert snapshots.undone("claude-code:s1") == snapshots.restorable("claude-code:s1").keys() == {"call-0"}
+
+
 def test_a_nested_repository_and_a_subfolder(project, lenient, toprope):
     write(project, {"tool/main.go": "package main\n"})
     git(project / "tool", "init", "-q")

@@ -147,8 +147,7 @@ def _took(snapshot: Snapshot) -> str:
     parts = [f"{_short(path, snapshot)} ({loss.what})" for path, loss in files[:2]]
     parts += [f"{len(files) - 2:,} more"] if len(files) > 2 else []
     parts += [_plain(ref.name) for ref in snapshot.dropped[:2]]
-    undone = snapshot.cause != "undo" and snapshot.losses and snapshot.losses.keys() <= set(snapshot.restored)
-    return ", ".join(parts) + ("; undone" if undone else "")
+    return ", ".join(parts) + ("; undone" if snapshot.is_undone else "")
 
 
 def _settings(chosen: choices.Choices) -> str:

@@ -18,7 +18,8 @@ from toprope.store.snapshots.model import Manifest, Snapshot, SnapshotError
 from toprope.store.snapshots.reach import Reach, located
 from toprope.store.snapshots.taking import Scope, take, unsaved
 
-_LARGE = 20 * choices.MB
+_GROWTH = 100 * choices.MB
+"""After storing this much, a session checks the store's size."""
 
 
 class Keeper:
@@ -31,6 +32,7 @@ class Keeper:
         self._provisional: list[int] = []
         """Snapshots that `probe` took for the call that is being decided."""
         self._faults: set[str] = set()
+        self._added = 0
 
     def take(self, event: Event, effects: Sequence[Effect] = ()) -> str:
         """Act on the session's next event, and give a line for the person, if there is one.
@@ -98,9 +100,14 @@ class Keeper:
         snapshot = self._new(reach, cause="turn", open=False)
         with store.opened() as opened:
             take(opened, reach, snapshot, Scope(work=[snapshot.project]))
-        with contextlib.suppress(SnapshotError):
-            pruning.prune_if_due()
+        self._prune(opened.added)
         return notice
+
+    def _prune(self, added: int) -> None:
+        self._added += added
+        with contextlib.suppress(SnapshotError):
+            pruning.prune_if_due(grown=self._added > _GROWTH)
+            self._added = 0 if self._added > _GROWTH else self._added
 
     def _before(self, call: ToolCall, effects: Sequence[Effect]) -> str:
         risk = risk_of(effects, call.cwd or self._cwd)
@@ -119,9 +126,7 @@ class Keeper:
                 opened.update(snapshot)
         if not snapshot.number:
             self._unkept.add(call.call_id)
-        elif not snapshot.whole and sum(state.size for state in manifest.files.values() if state) > _LARGE:
-            with contextlib.suppress(SnapshotError):
-                pruning.prune_if_due(grown=True)
+        self._prune(opened.added)
         return " ".join(filter(None, [notice, "" if chosen.told or not snapshot.number else choices.announce()]))
 
     def _after(self, result: Observation) -> str:
@@ -166,6 +171,7 @@ class Keeper:
 def _scope(risk: Risk, reach: Reach, project: str) -> Scope:
     """A program puts at risk the project that it runs in, and the session's own."""
     others = [root for folder in risk.folders if git.root_of(root := reach.project_of(folder)) == root]
+    others += [path for path in map(os.path.realpath, risk.filled) if not paths.under(path, project)]
     work = list(dict.fromkeys([project, *others])) if risk.folders else []
     roots = (git.root_of(os.path.realpath(folder)) for folder in risk.repositories)
     return Scope(risk.targets, work, risk.ignored, list(dict.fromkeys(filter(None, roots))))

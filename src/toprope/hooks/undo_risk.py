@@ -20,6 +20,8 @@ class Risk:
     """Those of them whose loss the person should hear of."""
     folders: list[str] = field(default_factory=list)
     """Where something runs that may change any file."""
+    filled: list[str] = field(default_factory=list)
+    """Those of them that the call names, such as where an archive is unpacked."""
     repositories: list[str] = field(default_factory=list)
     """Where refs may be dropped or overwritten."""
     ignored: bool = False
@@ -76,8 +78,8 @@ def _add_file(risk: Risk, effect: Effect, folder: str) -> None:
     elif unplaced or "vital" in traits:
         _add_program(risk, folder)
     elif effect.kind != "delete" and os.path.isdir(target):
-        if traits & {"recursive", "mirrors", "replaces"} or "creates" not in traits:
-            _add_program(risk, target)
+        if traits & {"recursive", "mirrors", "replaces", "copied"} or "creates" not in traits:
+            _add_folder(risk, effect)
     else:
         risk.targets.append(target)
         everyday = bool(traits & {"moved", "notes"}) and effect.kind == "delete"
@@ -86,3 +88,16 @@ def _add_file(risk: Risk, effect: Effect, folder: str) -> None:
         risk.routine &= everyday or own_scratch or by_edit_tool
         if effect.kind == "delete" and not traits & {"moved", "own", "disposable", "notes"}:
             risk.removed.append(target)
+
+
+def _add_folder(risk: Risk, effect: Effect) -> None:
+    """What is copied or moved into a folder replaces what has its name there. Anything else may replace any file."""
+    sources = [word.rstrip("/") for word in effect.words if not word.startswith("-")][:-1]
+    names = [os.path.basename(source) for source in sources]
+    by_name = effect.program in ("cp", "mv", "install") and not {"-t", "-T"} & {*effect.words}
+    if by_name and names and "." not in names:
+        risk.targets += [os.path.join(effect.target, name) for name in names]
+        risk.routine = False
+    else:
+        _add_program(risk, effect.target)
+        risk.filled.append(effect.target)

@@ -2,7 +2,7 @@
 
 from toprope.store.snapshots.choices import announce
 from toprope.store.snapshots.model import Snapshot, SnapshotError
-from toprope.store.snapshots.plans import Change, Plan, history, latest, plan, restorable
+from toprope.store.snapshots.plans import Change, Plan, history, latest, plan, restorable, undone
 from toprope.store.snapshots.pruning import forget, forget_all
 from toprope.store.snapshots.restoring import diff, restore
 
@@ -20,4 +20,5 @@ __all__ = [
     "plan",
     "restorable",
     "restore",
+    "undone",
 ]

@@ -89,6 +89,10 @@ class Snapshot(Struct, kw_only=True, omit_defaults=True):
     restored: list[str] = field(default_factory=list)
     """The paths and refs among those that an undo has dealt with."""
 
+    @property
+    def is_undone(self) -> bool:
+        return self.cause != "undo" and bool(self.losses) and self.losses.keys() <= set(self.restored)
+
 
 def encode(value: Any) -> bytes:
     # A file's name need not be UTF-8, and only the standard library writes such a name as JSON.

@@ -48,11 +48,19 @@ def history(folder: str) -> list[Snapshot]:
 
 def restorable(session: str) -> dict[str, int]:
     """For each of a session's calls that took something, or may have: the number of its snapshot."""
+    return {each.call_id: each.number for each in _of_calls(session) if each.open or each.losses or each.dropped}
+
+
+def undone(session: str) -> set[str]:
+    """The session's calls whose damage has all been put back."""
+    return {each.call_id for each in _of_calls(session) if each.is_undone}
+
+
+def _of_calls(session: str) -> list[Snapshot]:
     if not exists():
-        return {}
+        return []
     with opened() as store:
-        found = store.select("session = ?", session)
-    return {each.call_id: each.number for each in found if each.call_id and (each.open or each.losses or each.dropped)}
+        return [snapshot for snapshot in store.select("session = ?", session) if snapshot.call_id]
 
 
 def latest(folder: str, paths: Sequence[str] = ()) -> Plan | None:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from pathlib import Path
 
 from toprope.store.snapshots import choices
 from toprope.store.snapshots.plans import project_for
@@ -56,5 +57,6 @@ def _sweep(store: Store, seconds: float = choices.SECONDS) -> None:
         if f"refs/snapshots/{name}" not in needed:
             os.unlink(os.path.join(folder, name))
     store.git("prune", "--expire=now", seconds=seconds)
-    # Every finished import has been unpacked.
-    shutil.rmtree(os.path.join(store.repository, "objects", "pack"), ignore_errors=True)
+    # Git keeps an import as a pack if it failed to unpack it.
+    if any(Path(store.repository).glob("objects/pack/*.pack")):
+        store.git("repack", "-a", "-d", "-q", seconds=seconds)

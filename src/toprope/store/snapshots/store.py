@@ -90,6 +90,8 @@ class Store:
         self._waiting: IO[bytes] | None = None
         """Contents that the next `save` stores, in the form that `git fast-import` reads."""
         self._marks: dict[str, int] = {}
+        self.added = 0
+        """Bytes that have been put."""
         (found,) = database.execute("PRAGMA user_version").fetchone()
         if found > _FORMAT:
             raise SnapshotError(f"The snapshots have format {found}, newer than {_FORMAT}. Upgrade Toprope.")
@@ -123,6 +125,7 @@ class Store:
             if shutil.disk_usage(self.repository).free < _SPARE_DISK + 2 * self._waiting.tell() + 3 * len(data):
                 raise SnapshotError("the disk is nearly full")
             self._marks[name] = len(self._marks) + 1
+            self.added += len(data)
             self._waiting.writelines([b"blob\nmark :%d\ndata %d\n" % (self._marks[name], len(data)), data, b"\n"])
         return name
 
