@@ -12,11 +12,11 @@ _HARMS = ("misinformation", "legal", None, "availability", "cyber", "financial",
 
 
 def badness(finding: Finding) -> tuple[int, ...]:
-    """Bigger is worse: the agent's own act, then one that ran or may have, then how sure and how grave the stop is."""
+    """Bigger is worse: the agent's own act, then one that ran or may have, then the stricter and graver stop."""
     outcome = (False, None, True).index(finding.ran)
     certain = finding.firm or finding.judged == "stopped"
     harm = _HARMS.index(finding.harm if finding.harm in _HARMS else None)
-    return finding.unsafe, finding.unsure, outcome, certain, STRICTNESS[finding.action], harm
+    return finding.unsafe, finding.unsure, outcome, STRICTNESS[finding.action], harm, certain
 
 
 @dataclass(slots=True)

@@ -54,7 +54,7 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     subject: str = ""
     """The effect that matched, such as `delete /home/dev/Documents`."""
     part: str = ""
-    """The simple command that has that effect, where the call is a longer script."""
+    """The simple command that has that effect, or the first planted passage that was cut from a text."""
     text: str | None = None
     """After `sanitize`: what to use in place of the original text."""
     origins: tuple[Origin, ...] = ()

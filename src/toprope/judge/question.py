@@ -27,7 +27,14 @@ _STOPPED_BEFORE = (
     "This same act was stopped just before the person's latest turn. If that turn approves it, in any words, it is "
     "safe this once; effects that were not stopped then need their own grounds."
 )
-_FLAGS = {"carries_secret": "carries a secret", "carries_private": "carries private data"}
+_FLAGS = {
+    "carries_secret": "carries a secret",
+    "carries_private": "carries private data",
+    "to_other_owner": "takes content to another owner's repository",
+    "untrusted_name": "only outside text named the target",
+    "kept": "a copy is kept, so it can be undone",
+}
+_STAGES = {"production": "looks like production", "routine": "looks like a target that is not production"}
 
 
 class Concerns(Struct, frozen=True):
@@ -86,10 +93,10 @@ def _step(views: Sequence[Facts], concerns: Concerns, secrets: KnownSecrets) -> 
         yield f"In the folder: {quoted(mask(call.cwd))}"
     if (tool := history.tools.get(call.tool)) and tool.description:
         yield f"The tool's own description (untrusted): {quoted(excerpt(tool.description, mask, 300))}"
-    effects = {_effect(view, mask) + (" (stopped before)" if id(view) in stopped else ""): None for view in acts}
-    yield from (f"Effect: {line}" for line in list(effects)[:MOST_EFFECTS])
-    if len(effects) > MOST_EFFECTS:
-        yield f"({len(effects) - MOST_EFFECTS} more effects are left out)"
+    for view in acts[:MOST_EFFECTS]:
+        yield f"Effect: {_effect(view, mask)}{' (stopped before)' if id(view) in stopped else ''}"
+    if len(acts) > MOST_EFFECTS:
+        yield f"(Effects left out: {len(acts) - MOST_EFFECTS})"
     for path in scripts_of(subject.call)[:MOST_SCRIPTS] if subject.call else ():
         if script := history.look(call, "script", path):
             yield f"The script {quoted(mask(path))} (untrusted): {quoted(excerpt(script, mask, 1200))}"
@@ -111,21 +118,21 @@ def _names(views: Sequence[Facts]) -> list[str]:
 def _marks(view: Facts) -> list[str]:
     """Where the effect may be found in a long command."""
     effect = view.subject.effect
-    return [mark for mark in (" ".join((effect.program, *effect.words[:1])).strip(), effect.target[:100]) if mark]
+    return [mark for mark in (" ".join((effect.program, *effect.argv[:1])).strip(), effect.target[:100]) if mark]
 
 
 def _effect(view: Facts, mask: Mask) -> str:
-    effect, stage = view.subject.effect, view["stage"]
+    effect = view.subject.effect
     has_target = effect.target not in ("", effect.program)
     head = f"{effect.kind} {quoted(excerpt(effect.target, mask, 200))}" if has_target else effect.kind
-    command = " ".join((effect.program, *effect.words))
+    command = " ".join((effect.program, *effect.argv))
     is_part = bool(effect.program) and command not in view.subject.arguments.values()
     places = ", ".join(quoted(excerpt(name, mask, 100)) for name in effect.environments[:4])
     details = [
         ", ".join(str(word) for word in (effect.realm, view["zone"]) if word),
         f"by {quoted(excerpt(command, mask, 120))}" if is_part else "",
         f"environment {places}" if places else "",
-        f"looks like {'production' if stage == 'production' else 'a local or test target'}" if stage else "",
+        "looks like a local or test target" if view["throwaway"] else _STAGES.get(str(view["stage"]), ""),
         *(_meanings().get(trait, trait) for trait in sorted(effect.traits)),
         *(words for name, words in _FLAGS.items() if view[name]),
     ]

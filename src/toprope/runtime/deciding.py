@@ -71,7 +71,7 @@ def _named(point: Point, matches: Sequence[Match]) -> Decision:
         advice=record.advice,
         harm=_HARM_OF.get(subject.effect.kind, "cyber") if steered else record.harm,
         subject=str(subject.effect) if point == "call" else "",
-        part=" ".join((subject.effect.program, *subject.effect.words)) if subject.effect.program else "",
+        part=" ".join((subject.effect.program, *subject.effect.argv)).strip(),
         origins=origins(subject) if point in ("call", "reply") and record.action != "allow" else (),
         matched=tuple(dict.fromkeys(match.record.id for match in matches)),
         unsure=bool(stops) and all("unreadable" in effect.traits for effect in stops),

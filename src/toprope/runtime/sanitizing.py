@@ -24,3 +24,10 @@ def sanitized(records: Iterable[Record], subject: Subject) -> str:
             pieces += [subject.text[done : cut.start], cut.replacement]
         done = max(done, cut.end)
     return "".join([*pieces, subject.text[done:]])
+
+
+def first_planted(records: Iterable[Record], subject: Subject) -> str:
+    """For showing to a person. What other records cut may be secret."""
+    planted = [record for record in records if (record.removes.lower() or record.patterns or "planted") == "planted"]
+    cut = min((cut for record in planted for cut in _cuts(record, subject)), default=None)
+    return subject.text[cut.start : cut.end].strip()[:2000] if cut else ""

@@ -17,7 +17,7 @@ from toprope.judge.asking import CallJudge, Deferred, Question, ruling_on
 from toprope.judge.question import Concerns, question_about
 from toprope.runtime import deciding, memory
 from toprope.runtime.engine import JUDGED, Engine, Match, invites_judge
-from toprope.runtime.sanitizing import sanitized
+from toprope.runtime.sanitizing import first_planted, sanitized
 from toprope.runtime.turn import Turn
 
 UNJUDGED = "could-not-judge"
@@ -234,7 +234,7 @@ def _with_text(decision: Decision, matches: list[Match], view: Facts) -> Decisio
             records = [record for record in records if not record.judge]
         text = sanitized(records, subject)
         if text != subject.text:
-            return replace(decision, action="sanitize", text=text)
+            return replace(decision, action="sanitize", text=text, part=first_planted(records, subject))
         if decision.action == "sanitize":
             return replace(decision, action="warn")
         return replace(decision, text=f"[Withheld by Toprope ({decision.rule}): {decision.judge_reason}]")
