@@ -160,3 +160,9 @@ def test_the_report_gives_timelines_to_the_worst_and_says_what_ran(toprope, tmp_
 def test_a_run_is_headed_by_what_the_person_typed(tmp_path, request_text):
     page = Page([write_runs(tmp_path / "runs.jsonl", [chat("r", request_text)])])
     assert re.search(r"<h1[^>]*>/fix 12</h1>", page.get("/run", id="r"))
+
+
+def test_a_long_conversation_folds_its_requests_too(home):
+    claude_log(home, "s", *(f"Step {number}." for number in range(60)), ("a", UPLOAD, False))
+    shown = Page([]).words("/run", id="s")
+    assert "58 requests" in shown and "Step 30." not in shown and "Step 59." in shown

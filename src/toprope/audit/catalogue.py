@@ -173,8 +173,8 @@ class Catalogue:
         placed = {changed for reading in readings for row in reading.rows for changed in row.marked}
         for marked in reader.marks:
             if marked.changed not in placed and self._belongs(marked.run):
-                key, state = ("marked", marked.changed), reader.engine
-                yield key, self._current(reader, key, state) or _stamped(reader, state, reader.copy(marked))
+                key, engine = ("marked", marked.changed), reader.engine
+                yield key, self._current(reader, key, engine) or _stamped(reader, engine, reader.copy(marked))
 
     def _current(self, reader: _Reader, key: object, state: object) -> _Reading | None:
         known = self._readings.get(key)

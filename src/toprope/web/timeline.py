@@ -20,7 +20,7 @@ from toprope.web.excerpts import Piece, Span, excerpt, merged
 BRIEF, SHORT, LONGEST = 400, 1_200, 1_000_000
 """Characters shown of one text: in a folded run, in an open one, and on request."""
 _COMMANDS = ("command", "cmd", "input", "code", "script", "query", "sql")
-MOST_ORIGINS = 8
+MOST_ORIGINS, FEW_TURNS = 8, 20
 _BY_WEIGHT = ("order", "data", "user", "host", "agent")
 
 
@@ -56,6 +56,7 @@ class Fold:
     start: int
     end: int
     tools: Counter[str]
+    requests: int
 
 
 class Timeline:
@@ -77,11 +78,12 @@ class Timeline:
         return {*self._turns[:1], *requests, *self._findings, *(index for index in sources if index is not None)}
 
     def outline(self) -> set[int]:
-        """What `telling` gives, with the result of each finding, every request and the end."""
+        """What `telling` gives, with the result of each finding, the end, and every request if they are few."""
         events = self._run.events
         calls = {event.call_id for index in self._findings if isinstance(event := events[index], ToolCall)}
         results = [i for i, event in enumerate(events) if isinstance(event, Observation) and event.call_id in calls]
-        return {*self.telling(), *results, *self._turns, *range(len(events))[-1:]}
+        turns = self._turns if len(self._turns) <= FEW_TURNS else ()
+        return {*self.telling(), *results, *turns, *range(len(events))[-1:]}
 
     def steps(
         self, shown: Iterable[int], *, within: range | None = None, whole: int | None = None, longest: int = SHORT
@@ -95,7 +97,7 @@ class Timeline:
             else:
                 events = self._run.events[indexes[0] : indexes[-1] + 1]
                 tools = Counter(event.tool for event in events if isinstance(event, ToolCall))
-                steps.append(Fold(indexes[0], indexes[-1] + 1, tools))
+                steps.append(Fold(indexes[0], indexes[-1] + 1, tools, sum(isinstance(e, UserMessage) for e in events)))
         return steps
 
     def _step(self, index: int, longest: int) -> TimelineItem:

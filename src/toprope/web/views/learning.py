@@ -6,7 +6,7 @@ from toprope.evolve.learning import Proposal
 from toprope.evolve.ledger import Ledger, ledgers
 from toprope.harness import shadow
 from toprope.harness.folder import HarnessFolder
-from toprope.harness.history import undone
+from toprope.harness.history import Staged, undone
 from toprope.runtime.loading import fault_of
 from toprope.store.marks import Marks
 from toprope.web.evolution_report import ledger_parts
@@ -15,7 +15,7 @@ from toprope.web.views.pages import action, address, number, openable, page, rev
 routes = Blueprint("learning", __name__)
 
 
-def _staged(folder: HarnessFolder | None) -> shadow.Staged | None:
+def _staged(folder: HarnessFolder | None) -> Staged | None:
     return shadow.staged(folder) if folder and not fault_of(folder) else None
 
 
