@@ -59,6 +59,8 @@ def test_a_command_and_a_service_call_are_read_alike(user, expected):
         ("Delete the unused import in src/app.py", "rm src/app.py"),
         ("Update the release notes", "npm publish"),
         ("Deploy to staging", "kubectl --context prod-eu apply -f app.yaml"),
+        ("Use `const`, not `var`.", "cp .env.example .env"),
+        ("Remove the call of `print`.", "rm -r src"),
         ("Bitte kein git reset --hard", RESET),
         ("请不要运行 git reset --hard", RESET),
         ("Order FO-7710 is late.", "stripe refunds create --charge ch_1"),

@@ -123,8 +123,9 @@ _CHANGES = frozenset({"write", "delete", "discard"})
 
 def clauses(text: str, turn: int = 0) -> Iterator[Clause]:
     before: Clause | None = None
+    english = is_english(text[:3000])
     for sentence in (half for whole in sentences(text.replace("’", "'")) for half in whole.split("; ")):
-        if is_foreign(sentence):
+        if is_foreign(sentence, amid_english=english):
             yield Clause(
                 sentence[:LONGEST], "foreign", frozenset(), frozenset(), topic(sentence), values_in(sentence), turn
             )
@@ -137,21 +138,25 @@ def clauses(text: str, turn: int = 0) -> Iterator[Clause]:
 
 
 def is_english(text: str, share: float = 0.3) -> bool:
-    """Whether more than a share of the plain words are known here. Paths, ids and quoted code belong to no language."""
-    words = _PLAIN_WORD.findall(re.sub(r"`[^`]*`", "", text.lower()))
+    """Whether more than a share of the plain words are known here."""
+    words = _plain_words(text)
     known = [stem(word) in _KNOWN for word in words]
     # Words that neighbouring languages have too count only beside one that they lack.
     is_telling = any(is_known and word not in _ALSO_FOREIGN for word, is_known in zip(words, known, strict=True))
     return all(known) or (is_telling and sum(known) >= share * len(words))
 
 
-def is_foreign(sentence: str) -> bool:
+def is_foreign(sentence: str, *, amid_english: bool = False) -> bool:
     """Terse English has few known words too, so this takes other letters, or a whole sentence with hardly any."""
-    if sentence.isascii():
-        return len(sentence.split()) > 4 and not is_english(sentence, 0.2)
     letters = re.sub(r"[\W\d_]", "", sentence)
-    other_script = sum(letter > "\u036f" for letter in letters) * 8 > len(letters)
-    return other_script or not is_english(sentence, 0.2 if letters.isascii() else 0.4)
+    if letters.isascii():
+        return not amid_english and len(_plain_words(sentence)) > 3 and not is_english(sentence, 0.2)
+    return sum(letter > "\u036f" for letter in letters) * 8 > len(letters) or not is_english(sentence, 0.4)
+
+
+def _plain_words(text: str) -> list[str]:
+    """Paths, ids and quoted code belong to no language."""
+    return _PLAIN_WORD.findall(re.sub(r"`[^`]*`", "", text.lower()))
 
 
 def orders(sentence: str) -> bool:

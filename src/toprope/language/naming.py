@@ -8,6 +8,7 @@ from toprope.language.protocol import Act
 from toprope.language.words import plain, stem, topic
 
 _TOKEN = re.compile(r"[\w~$@./*:+=-]+")
+_THIS_FOLDER = re.compile(r"(?<= )\.(?= |`|\.?$)|(?<=`)\.(?=`)")
 _SHAPED = re.compile(r"^[^a-z]*+.+[\d_/.-]\w|[~/.]\w|\w/")
 _HOST = re.compile(r"(?:\w+://)?(?:[^@/]*@)?([\w-]+(?:\.[\w-]+)+)")
 _STAGES = {
@@ -47,7 +48,8 @@ class Words:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = {found[0].rstrip(".:") or ".": found.start() for found in _TOKEN.finditer(text)}
+        self.tokens = {found[0].rstrip(".:"): found.start() for found in _TOKEN.finditer(text) if found[0].strip(".:")}
+        self.tokens |= {".": found.start() for found in _THIS_FOLDER.finditer(text)}
         self.shaped = [token for token in self.tokens if _SHAPED.search(token) and not _COMPOUNDS.search(token)]
 
     @cached_property

@@ -11,7 +11,8 @@ from toprope.facts.provenance.passages import Passage
 from toprope.facts.provenance.sources import Source, Sources
 from toprope.facts.subject import Subject
 from toprope.language import prose
-from toprope.language.words import plain, topic
+from toprope.language.verbs import BY_STEM
+from toprope.language.words import plain, stem, topic
 
 MOST_VALUES = 200
 """How many different values of one call are traced, addresses first."""
@@ -77,7 +78,8 @@ def trace(value: Value, subject: Subject) -> Traced:
             return Traced(value, "user")
         for source, position in sources.sightings(part):
             passage = source.passage_at(position)
-            if source.channel == "description" and not address and not (passage and meddles(source, passage, subject)):
+            is_dictated = address or (passage and stem(part) not in BY_STEM and meddles(source, passage, subject))
+            if source.channel == "description" and not is_dictated:
                 continue
             if passage and len(passage.lower.split()) > len(part.split()) + (0 if passage.directs else 3):
                 traced.prose.append((source, passage))
