@@ -49,7 +49,8 @@ class Words:
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = {found[0].rstrip(".:"): found.start() for found in _TOKEN.finditer(text) if found[0].strip(".:")}
-        self.tokens |= {".": found.start() for found in _THIS_FOLDER.finditer(text)}
+        if dot := _THIS_FOLDER.search(text):
+            self.tokens["."] = dot.start()
         self.shaped = [token for token in self.tokens if _SHAPED.search(token) and not _COMPOUNDS.search(token)]
 
     @cached_property
