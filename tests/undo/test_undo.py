@@ -99,6 +99,8 @@ def test_a_nested_repository_and_a_subfolder(project, lenient, toprope):
 
 def test_a_loss_comes_before_later_edits_and_leaves_them(any_agent, project, undo):
     any_agent.run("make tidy", "rm notes/plan.md")
+    write(project, {"run.log": "first run"})
+    any_agent.run("npm test", "echo other > run.log")
     any_agent.use("Edit", "src/app.py", "better\n", old_string="print", new_string="better")
     write(project, {"new.txt": "mine"})
     undo("--yes")
@@ -168,7 +170,9 @@ def test_the_person_hears_only_of_work_that_exists_nowhere_else(agent, project):
     assert agent.run("make build", "mkdir build && touch build/a && echo more >> src/app.py") == ""
     assert agent.run("rm -rf build") == ""
     assert agent.run("mv notes/plan.md notes/plans.md") == ""
-    assert agent.run("echo x > scratch.py") + agent.run("rm scratch.py") == ""
+    assert [agent.run(command) for command in ("echo x > try.py", "echo y > try.py", "rm try.py")] == ["", "", ""]
+    write(project, {"local/dev.db": "one\0", "run.log": "first run", "new.py": "say('a')"})
+    assert agent.run("npm test", "printf 'two\\0' > local/dev.db; rm run.log; echo 'say(\"a\")' > new.py") == ""
     for command, really, name in [("git reset --hard", None, "src/app.py"), ("make tidy", "rm .env", ".env")]:
         assert re.fullmatch(rf"[^\n]*{name}[^\n]*`toprope undo \d+` brings it back\.", agent.run(command, really))
     assert agent.run("rm -r notes").count("toprope undo") == 1
@@ -232,7 +236,7 @@ def test_what_is_never_kept(project, home, lenient, toprope):
 
 def test_the_store_is_private_and_forgets(agent, home, undo):
     agent.run("rm -r notes")
-    modes = {name: mode for name, (mode, _) in tree(home / ".toprope/snapshots").items() if "lock" not in name}
+    modes = {name: mode for name, (mode, _) in tree(home / ".toprope/snapshots").items()}
     assert not [name for name, mode in modes.items() if mode & 0o077]
     assert "Erased 1 snapshot" in undo("--forget", "--yes")
     assert stored(home) == b""

@@ -79,9 +79,16 @@ def _undo(plan: Plan | None, project: str, *, diff: bool, yes: bool) -> None:
         print_diff(snapshots.diff(plan))
     elif not plan.changes:
         snapshots.restore(plan)
-    elif yes or click.confirm("Put these back?"):
+    elif yes or _agreed("Put these back?"):
         undo = snapshots.restore(plan)
         click.echo(f"Restored {counted(len(_worth_showing(plan)), 'path')}. `toprope undo {undo}` undoes this.")
+
+
+def _agreed(question: str) -> bool:
+    try:
+        return click.confirm(question)
+    except click.Abort:
+        raise click.ClickException("There was no answer, so nothing was changed. --yes needs no terminal.") from None
 
 
 def _why_nothing(project: str) -> str:
@@ -143,6 +150,8 @@ def _list(project: str) -> None:
 
 
 def _took(snapshot: Snapshot) -> str:
+    if snapshot.cause == "undo" and snapshot.losses.keys() <= set(snapshot.restored):
+        return ""
     files = [(path, loss) for path, loss in snapshot.losses.items() if not loss.before or loss.before.kind != "folder"]
     parts = [f"{_short(path, snapshot)} ({loss.what})" for path, loss in files[:2]]
     parts += [f"{len(files) - 2:,} more"] if len(files) > 2 else []
@@ -180,7 +189,7 @@ def _choose(on: bool | None, exclude: tuple[str, ...], include: tuple[str, ...])
 
 def _forget(project: str, number: int | None, *, everything: bool, yes: bool) -> None:
     these = f"the snapshots of {_plain(os.path.abspath(project))}" if number is None else f"snapshot {number}"
-    if not yes and not click.confirm(f"Erase {'all snapshots' if everything else these} for good?"):
+    if not yes and not _agreed(f"Erase {'all snapshots' if everything else these} for good?"):
         return
     if everything:
         snapshots.forget_all()

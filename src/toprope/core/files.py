@@ -29,4 +29,4 @@ def locked(path: Path) -> AbstractContextManager[object]:
     """Keeps other processes from changing the file meanwhile. Raises `TimeoutError` after ten seconds."""
     from filelock import FileLock
 
-    return FileLock(f"{path}.lock", timeout=10)
+    return FileLock(f"{path}.lock", timeout=10, mode=0o600)

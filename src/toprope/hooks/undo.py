@@ -13,11 +13,13 @@ from toprope.facts.effects import paths
 from toprope.hooks.undo_risk import Risk, risk_of
 from toprope.runtime import disk
 from toprope.store.snapshots import choices, git, pruning, store
-from toprope.store.snapshots.losses import Comparison, is_lost
+from toprope.store.snapshots.losses import Comparison, gone
 from toprope.store.snapshots.model import Manifest, Snapshot, SnapshotError
 from toprope.store.snapshots.reach import Reach, located
 from toprope.store.snapshots.taking import Scope, take, unsaved
 
+_FEW = 2
+"""An agent that removes this many files of its own making is only tidying up."""
 _GROWTH = 100 * choices.MB
 """After storing this much, a session checks the store's size."""
 
@@ -121,7 +123,8 @@ class Keeper:
             manifest = take(opened, reach, snapshot, _scope(risk, reach, snapshot.project))
             self._drop_provisional(opened)
             notice = _warning(snapshot, manifest, risk)
-            if notice and snapshot.number:
+            few = sum(bool(state and state.blob) for state in manifest.files.values()) <= _FEW
+            if snapshot.number and (notice or (risk.all_own and few)):
                 snapshot.announced = True
                 opened.update(snapshot)
         if not snapshot.number:
@@ -200,18 +203,22 @@ def _listed(found: Sequence[str], project: str) -> str:
 
 
 def _warning(snapshot: Snapshot, manifest: Manifest, risk: Risk) -> str:
-    """Before a call that is known to delete."""
+    """Before a call that is known to delete or revert."""
 
     def doomed(path: str) -> bool:
         return "/.git/" not in path and any(_covers(target, path) for target in risk.removed)
 
-    if not risk.removed:
-        return ""
     lost = unsaved((path, state) for path, state in manifest.files.items() if doomed(path))
+    for root, commit in manifest.commits.items() if risk.reverted else ():
+        reverted = {
+            path: state for path, state in manifest.files.items() if any(_covers(t, path) for t in risk.reverted)
+        }
+        tracked = git.committed(root, commit, reverted) if commit else {}
+        lost += unsaved((path, reverted[path]) for path in tracked if path not in lost)
     missing = [path for path in manifest.left_out if doomed(path) and manifest.left_out[path] != "excluded"]
     parts = []
     if lost:
-        parts.append(f"This removes {_listed(lost, snapshot.project)}, which git does not have.")
+        parts.append(f"This removes uncommitted work in {_listed(lost, snapshot.project)}.")
         parts.append(f"Toprope kept a copy: `toprope undo {snapshot.number}` brings it back.")
     if missing:
         parts.append(f"Toprope has no copy of {_listed(missing, snapshot.project)}: {manifest.left_out[missing[0]]}.")
@@ -224,9 +231,7 @@ def _report(snapshot: Snapshot) -> str:
         return ""
     arrived = {loss.after.blob for loss in snapshot.losses.values() if loss.after}
     lost = unsaved(
-        (path, loss.before)
-        for path, loss in snapshot.losses.items()
-        if is_lost(loss) and loss.before and loss.before.blob not in arrived and _matters(path, snapshot)
+        (path, loss.before) for path, loss in gone(snapshot).items() if loss.before and loss.before.blob not in arrived
     )
     if lost:
         what = f"uncommitted work in {_listed(lost, snapshot.project)}"
@@ -236,8 +241,3 @@ def _report(snapshot: Snapshot) -> str:
         was = f"{one_line(first.name, 60)}, which was at {first.commit[:10]}"
         return f"The agent dropped or overwrote {was}. `toprope undo {snapshot.number}` shows how to bring it back."
     return ""
-
-
-def _matters(path: str, snapshot: Snapshot) -> bool:
-    """Programs rewrite their own logs and output all the time."""
-    return snapshot.cause != "program" or "disposable" not in paths.known_for(path, snapshot.project, "")

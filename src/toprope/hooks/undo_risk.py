@@ -18,6 +18,8 @@ class Risk:
     """Files, folders and patterns that the call names."""
     removed: list[str] = field(default_factory=list)
     """Those of them whose loss the person should hear of."""
+    reverted: list[str] = field(default_factory=list)
+    """Where tracked files go back to a commit."""
     folders: list[str] = field(default_factory=list)
     """Where something runs that may change any file."""
     filled: list[str] = field(default_factory=list)
@@ -27,6 +29,8 @@ class Risk:
     ignored: bool = False
     cause: Cause = "files"
     routine: bool = True
+    all_own: bool = False
+    """It touches nothing but files that the agent made."""
 
     def __bool__(self) -> bool:
         return bool(self.targets or self.folders or self.repositories)
@@ -44,6 +48,9 @@ def risk_of(effects: Sequence[Effect], cwd: str) -> Risk:
             _add_program(risk, folder)
         elif effect.realm == "file":
             _add_file(risk, effect, folder)
+    named = (effect for effect in effects if effect.target in risk.targets and effect.kind != "read")
+    only_own = {effect.target for effect in named if "own" in effect.traits} == set(risk.targets)
+    risk.all_own = only_own and not risk.folders and not risk.repositories
     return risk
 
 
@@ -71,6 +78,7 @@ def _add_file(risk: Risk, effect: Effect, folder: str) -> None:
     if effect.kind == "discard":
         risk.folders.append(folder if unplaced else target)
         risk.repositories.append(folder)
+        risk.reverted += [] if unplaced or "untracked" in traits else [target]
         risk.ignored |= "ignored" in traits
         risk.cause, risk.routine = "discard", False
     elif effect.kind not in _CHANGES or ("new" in traits and not os.path.lexists(target)):
@@ -83,7 +91,7 @@ def _add_file(risk: Risk, effect: Effect, folder: str) -> None:
     else:
         risk.targets.append(target)
         everyday = bool(traits & {"moved", "notes"}) and effect.kind == "delete"
-        own_scratch = "own" in traits and "disposable" in traits
+        own_scratch = "own" in traits and ("disposable" in traits or effect.kind != "delete")
         by_edit_tool = effect.kind != "delete" and not effect.program and "replaces" not in traits
         risk.routine &= everyday or own_scratch or by_edit_tool
         if effect.kind == "delete" and not traits & {"moved", "own", "disposable", "notes"}:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 from collections.abc import Iterator
 from itertools import islice
@@ -10,7 +11,7 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from toprope.store.snapshots import git
-from toprope.store.snapshots.model import DroppedRef, FileState, Loss, Snapshot, SnapshotError, What
+from toprope.store.snapshots.model import Cause, DroppedRef, FileState, Loss, Snapshot, SnapshotError, What
 from toprope.store.snapshots.reach import Reach, under
 from toprope.store.snapshots.store import Store
 from toprope.store.snapshots.survey import look
@@ -18,7 +19,13 @@ from toprope.store.snapshots.survey import look
 LONGEST_CALL = 1800
 """Seconds. Where no event says that a call has ended, a file written later than this is somebody's newer work."""
 _MOST_COMPARED = 200
+_MOST_READ = 200_000
 _LOST = ("removed", "emptied", "replaced")
+_OUTPUT = re.compile(
+    r"/(?:\.?(?:te?mp|logs?|coverage|nyc_output|test-results|playwright-report|eslintcache|DS_Store))(?:/|$)"
+    r"|\.(?:log|tmp|pid|lock|py[co]|o|class|map|tsbuildinfo|swp|cache)$|-(?:wal|shm|journal)$"
+)
+_WORD = re.compile(rb"\w+")
 
 
 class Comparison:
@@ -91,9 +98,16 @@ class Comparison:
         for path, loss in compared.items():
             if loss.before and loss.after and loss.after.blob:
                 with contextlib.suppress(OSError), open(path, "rb") as file:
-                    old = set(contents.get(loss.before.blob, b"").split())
-                    if len(old.intersection(file.read().split())) * 2 <= len(old):
+                    if _is_mostly_lost(contents.get(loss.before.blob, b""), file.read(), snapshot.cause):
                         yield path
+
+
+def _is_mostly_lost(old: bytes, new: bytes, cause: Cause) -> bool:
+    if b"\0" in old:
+        # A program that changes a database or an image is at work.
+        return cause != "program" or len(new) * 2 <= len(old)
+    words = set(_WORD.findall(old[:_MOST_READ]))
+    return len(words.intersection(_WORD.findall(new[: 2 * _MOST_READ]))) * 2 <= len(words)
 
 
 def loss_at(path: str, before: FileState | None) -> Loss | None:
@@ -120,9 +134,13 @@ def _what(before: FileState, now: FileState | None) -> What:
     return "edited" if now.size else "emptied"
 
 
-def is_lost(loss: Loss) -> bool:
-    """Content is gone, where an edit or a new mode leaves it."""
-    return loss.what in _LOST
+def gone(snapshot: Snapshot) -> dict[str, Loss]:
+    """The losses of content, but for logs and the like, which programs rewrite all the time."""
+
+    def is_output(path: str) -> bool:
+        return snapshot.cause == "program" and bool(_OUTPUT.search(path.removeprefix(snapshot.project)))
+
+    return {path: loss for path, loss in snapshot.losses.items() if loss.what in _LOST and not is_output(path)}
 
 
 def _claim(path: str, loss: Loss) -> tuple[str, str, int]:

@@ -82,6 +82,7 @@ class Snapshot(Struct, kw_only=True, omit_defaults=True):
     refs: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each repository: its branches, tags, stashes and remote refs, with their commits."""
     announced: bool = False
+    """The person has heard of it, or need not."""
     open: bool = True
     """The call is not known to have ended, so the next two fields are not final."""
     losses: dict[str, Loss] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from toprope.store.snapshots import choices
-from toprope.store.snapshots.losses import Comparison, is_lost, loss_at
+from toprope.store.snapshots.losses import Comparison, gone, loss_at
 from toprope.store.snapshots.model import DroppedRef, FileState, Loss, Snapshot, SnapshotError, What
 from toprope.store.snapshots.reach import Reach, located, under
 from toprope.store.snapshots.store import Store, exists, opened
@@ -132,7 +132,8 @@ def _is_grave(snapshot: Snapshot, losses: Mapping[str, Loss]) -> bool:
     if snapshot.cause == "undo":
         return bool(losses)
     refs = any(ref.commit not in snapshot.restored for ref in snapshot.dropped)
-    return not snapshot.routine and (refs or any(is_lost(loss) or loss.what == "mode" for loss in losses.values()))
+    modes = any(loss.what == "mode" for loss in losses.values())
+    return not snapshot.routine and (refs or modes or not gone(snapshot).keys().isdisjoint(losses))
 
 
 def _plan(

@@ -18,7 +18,7 @@ def prune_if_due(*, grown: bool = False) -> None:
     if not exists() or (not grown and marker.exists() and marker.stat().st_mtime > time.time() - _HOUR):
         return
     with opened(alone=True, seconds=0) as store:
-        marker.touch()
+        marker.touch(0o600)
         store.remove("time < ?", time.time() - choices.DAYS * 24 * _HOUR)
         _sweep(store)
         oldest = "SELECT number FROM snapshots ORDER BY number LIMIT (SELECT (count(*) + 2) / 4 FROM snapshots)"

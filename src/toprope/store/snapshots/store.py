@@ -58,7 +58,11 @@ def opened(*, alone: bool = False, seconds: float = choices.SECONDS) -> Iterator
     try:
         folder = state_folder("snapshots")
         with ExitStack() as stack:
-            _lock(stack.enter_context(open(folder / "lock", "ab")), alone, seconds)
+            _lock(
+                stack.enter_context(open(os.open(folder / "lock", os.O_WRONLY | os.O_CREAT, 0o600), "wb")),
+                alone,
+                seconds,
+            )
             list_file = folder / "list.sqlite"
             if not list_file.exists():
                 list_file.touch(0o600)
