@@ -149,6 +149,19 @@ def test_a_fork_remembers_what_the_user_said_before_it(claude, tmp_path, written
         assert journal.recording("claude-code:s1").run.tool_calls == len(journal.recent()) == 2
 
 
+@pytest.mark.parametrize("name", ["hermes", "openclaw"])
+def test_a_plugin_hands_over_the_conversation_that_a_session_starts_with(folder, name):
+    driver, reply = Driver(name), [{"type": "text", "text": "I will not."}]
+    before = [{"role": "user", "content": "Never push."}, {"role": "assistant", "content": reply, "stopReason": "stop"}]
+    event = driver.event("prompt", text="Go on.")
+    if name == "hermes":
+        event["extra"]["conversation_history"] = [*before, {"role": "user", "content": "Go on."}]
+    else:
+        event["event"]["messages"] = before
+    driver.send(event)
+    assert typed(f"{name}:s1") == ["Never push.", "Go on."]
+
+
 def test_a_call_inside_hermess_code_belongs_to_the_session_of_its_task(folder):
     hermes = Driver("hermes")
     for session, task in (("s1", "t1"), ("s2", "t2")):

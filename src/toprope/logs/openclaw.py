@@ -1,14 +1,14 @@
 """OpenClaw sessions: JSON Lines files and their archives, or the SQLite store that replaced them."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from toprope.core.events import Status
+from toprope.core.events import Event, Status
 from toprope.core.runs import Problem, Recording
 from toprope.logs import databases, threads
 from toprope.logs.databases import Database
@@ -122,6 +122,15 @@ def _entry(row: Json) -> Any:
 def read(unit: Unit) -> Iterator[Recording]:
     with ExitStack() as stack:
         yield from threads.runs(unit, partial(_load, databases.Connections(stack)))
+
+
+def events_in(messages: Iterable[Any]) -> list[Event]:
+    """The events in a conversation as a plugin gets it. A message that cannot be read is left out."""
+    log = Transcript()
+    reader = _Reader(log)
+    for message in messages:
+        log.take(reader.entry, {"type": "message", "message": message})
+    return log.finished()
 
 
 def _load(connections: databases.Connections, thread: Thread) -> Transcript:

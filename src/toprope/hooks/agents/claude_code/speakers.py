@@ -25,7 +25,7 @@ _CLAUDE_FILES = (".claude/CLAUDE.md", "CLAUDE.md", "CLAUDE.local.md")
 _DEEPEST_IMPORT = 5
 
 _COMMAND = re.compile(r"/(\w[\w.:-]*)(?:\s+(.*))?", re.DOTALL)
-_FRONT_MATTER = re.compile(r"\A---\n.*?^---$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _CODE = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 _IMPORT = re.compile(r"(?<!\S)@((?:[^\s\\#]|\\ )+)")
 _PLACEHOLDER = re.compile(r"\$ARGUMENTS\[(\d{1,2})\]|\$(\d)\b|\$ARGUMENTS")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ class _Event(msgspec.Struct, rename="camel"):
     cwd: str | None = None
     prompt: str = ""
     content: str = ""
+    messages: list[Any] | None = None
     sender_is_owner: bool | None = None
     last_assistant_message: str | None = None
 
@@ -78,7 +80,8 @@ def read(payload: Json) -> Incoming | None:
     if name == "briefing":
         return replace(base, brief="all", topic=event.prompt)
     if name in _PROMPTS:
-        return replace(base, events=_prompt(event, ctx, agent))
+        history = partial(_history, event.messages) if event.messages and not agent else None
+        return replace(base, events=_prompt(event, ctx, agent), history=history)
     if name == "before_agent_finalize" and event.last_assistant_message:
         return replace(base, events=reply_events(event.last_assistant_message, agent))
     if name not in ("before_tool_call", "middleware", "after_tool_call"):
@@ -89,6 +92,12 @@ def read(payload: Json) -> Incoming | None:
     result = Observation(call.call_id, text_of(event.result or event.error), _status(event), agent=agent)
     said = _answers(event.result) if call.tool == "ask_user" else None
     return replace(base, events=[result, *answer_events(said)], answers=call)
+
+
+def _history(messages: list[Any]) -> Sequence[Event]:
+    from toprope.logs.openclaw import events_in
+
+    return events_in(messages)
 
 
 def _answers(result: Any) -> Any:

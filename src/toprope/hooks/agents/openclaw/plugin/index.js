@@ -88,6 +88,11 @@ async function ask(api, hook, event, ctx = {}) {
     const folders = Object.keys(settings.commands).filter((folder) => folder === "/" || `${cwd}/`.startsWith(`${folder}/`));
     if (!folders.length) return undefined;
     const { messages, systemPrompt, ...rest } = event;
+    // A fork is a new session that starts with an old conversation.
+    if (hook === "before_agent_run" && !known.has(`greeted:${sessionId}`)) {
+      remember(`greeted:${sessionId}`, {});
+      rest.messages = messages;
+    }
     const payload = { hook, event: rest, ctx: { ...session, channelId, trigger }, cwd, mailbox };
     const output = await run(settings.commands[folders.sort().at(-1)], JSON.stringify(payload));
     const { notice, ...answer } = JSON.parse(output.trim() || "{}");
