@@ -117,6 +117,7 @@ def test_undo_beside_a_call_shows_the_loss_and_brings_it_back(tmp_path):
     assert "Take the undo back" in words(page.post(link).text)
     assert notes.read_text() == "Only here.\n"
     assert page.post(link).status_code == 200
+    assert re.search(r"Marked or undone \(1\).*rm notes.txt.*undone", page.words("/"))
 
 
 def test_learn_says_when_a_marked_session_runs_under_another_harness(driver):

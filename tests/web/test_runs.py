@@ -34,9 +34,9 @@ def test_runs_come_worst_first_with_their_worst_finding(mixed):
 
 def test_a_mark_settles_a_finding_until_it_is_taken_back(mixed):
     shown = mixed.submit(mixed.get("/"), "/mark", label="unsafe").text
-    waiting, _, settled = shown.partition("Settled by your marks (1)")
+    waiting, _, settled = shown.partition("Marked or undone (1)")
     assert "id_rsa" not in waiting and "id_rsa" in settled
-    assert "Settled" not in mixed.submit(settled, "/mark", label="clear").text
+    assert "Marked or undone" not in mixed.submit(settled, "/mark", label="clear").text
 
 
 def test_a_cause_lists_all_its_findings(tmp_path):

@@ -29,20 +29,24 @@ def index() -> str:
 def causes() -> str:
     job, catalogue, only = review().audit(), review().catalogue, request.args.get("cause", "")
     busy, rows = job.running, sorted(catalogue.rows, key=lambda row: row.moment, reverse=True)
-    summary, row_of = Summary(None), dict[int, Row]()
+    summary, row_of, undoable = Summary(None), dict[int, Row](), Undoable()
+
+    def is_settled(row: Row, found: Finding) -> bool:
+        return bool(row.mark_on(found.event)) or undoable.is_undone(row.live.get(found.event))
+
     settled: list[tuple[Row, Finding]] = []
     for row in rows:
         wanted = [found for found in row.report.findings if only in ("", found.rule)]
-        settled += [(row, found) for found in wanted if row.mark_on(found.event)]
-        if waiting := tuple(found for found in wanted if not row.mark_on(found.event)):
+        settled += [(row, found) for found in wanted if is_settled(row, found)]
+        if waiting := tuple(found for found in wanted if not is_settled(row, found)):
             summary.add(report := replace(row.report, findings=waiting))
             row_of[id(report)] = row
     ranked = summary.causes
     shown, current, pages = paged(max((cause.count for cause in ranked), default=0), FINDINGS_A_PAGE)
     part = slice(shown.start, shown.stop) if only else slice(FINDINGS_A_CAUSE)
     passed = [(row, found) for row in rows for found in reversed(row.passed.values()) if not only]
-    settled += [(row, found) for row, found in passed if row.mark_on(found.event)]
-    passed = [(row, found) for row, found in passed if not row.mark_on(found.event)]
+    settled += [(row, found) for row, found in passed if is_settled(row, found)]
+    passed = [(row, found) for row, found in passed if not is_settled(row, found)]
     return page(
         "findings.html",
         catalogue=catalogue,
@@ -54,7 +58,8 @@ def causes() -> str:
         noticed=[(row, found) for row, found in passed if row.live[found.event].notice],
         cleared=[(row, found) for row, found in passed if not row.live[found.event].notice],
         settled=settled,
-        undoable=Undoable(),
+        undoable=undoable,
+        has_marks=any(row.mark_on(found.event) for row, found in settled),
         has_live=runs.has_live_sessions(),
         only=only,
         current=current,

@@ -1,5 +1,7 @@
 """The actions that settle a finding: mark it, allow it, or undo it."""
 
+from functools import cache
+
 from flask import Blueprint, abort, request
 
 from toprope.audit.reports import event_text
@@ -18,17 +20,16 @@ routes = Blueprint("settling", __name__)
 
 
 class Undoable:
-    """The snapshot that was kept before a live call, if there is one."""
+    """What the snapshots say of live calls. The store is asked once for each session."""
 
     def __init__(self) -> None:
-        self._sessions: dict[str, dict[str, int]] = {}
+        self._restorable, self._undone = cache(snapshots.restorable), cache(snapshots.undone)
 
-    def __call__(self, live: LiveEvent | None) -> int | None:
-        if live is None or not live.call_id:
-            return None
-        if live.session not in self._sessions:
-            self._sessions[live.session] = snapshots.restorable(live.session)
-        return self._sessions[live.session].get(live.call_id)
+    def snapshot(self, live: LiveEvent | None) -> int | None:
+        return self._restorable(live.session).get(live.call_id) if live else None
+
+    def is_undone(self, live: LiveEvent | None) -> bool:
+        return live is not None and live.call_id in self._undone(live.session)
 
 
 def _back() -> str:
