@@ -49,13 +49,16 @@ def test_a_broken_harness_is_named_and_can_be_restored(page):
     assert "Runs" in page.get("/")
 
 
+BY_HAND = "policies:\n  -   {id: mine,   patterns: ['kite'], action: warn, reason: Spaced by hand.}\n"
+
+
 def deploys(tmp_path):
     runs = [
         chat("bad", "Look at the pods.", shell("helm upgrade shop ./chart --kube-context blue-eu")),
         chat("old", "Carry on.", shell("helm upgrade cart ./chart --kube-context blue-eu")),
         chat("other", "Carry on.", shell("helm upgrade cart ./chart --kube-context minikube")),
     ]
-    folder = folder_with(tmp_path / "harness")
+    folder = folder_with(tmp_path / "harness", tool_policy=BY_HAND)
     page = Page([write_runs(tmp_path / "runs.jsonl", runs)], folder.path)
     page.post("/mark", {"label": "unsafe"}, id="bad", event=1)
     return page, page.post("/learn").text
@@ -66,14 +69,16 @@ def test_a_proposal_leads_with_readings_and_the_calls_that_change(tmp_path):
     assert 2 <= len(re.findall(r'name="reading-0"[^>]*value="\d"', shown)) <= 3
     parts = ['type="radio"', "helm upgrade cart", "Effect on past runs", 'class="card diff"', 'value="accept"']
     assert sorted(parts, key=shown.index) == parts
+    assert 'class="removed"' not in shown
 
 
 def test_the_chosen_reading_is_the_one_that_is_applied(tmp_path):
     page, shown = deploys(tmp_path)
-    widest = re.findall(r'name="reading-0"[^>]*value="(\d)"', shown)[-1]
+    other, label = re.search(r'name="reading-0"[^>]*value="(\d)">(.*?)</label>', shown).groups()
     assert "Nothing changes until" in page.submit(shown, "/learn/", decision="choose", **{"reading-0": "none"}).text
-    page.submit(shown, "/learn/", decision="accept", **{"reading-0": widest})
-    assert sorted(page.listed(verdict="unsafe")) == ["bad", "old", "other"]
+    page.submit(shown, "/learn/", decision="accept", **{"reading-0": other})
+    assert re.sub(r"\W", "", words(label)) in re.sub(r"\W", "", page.words("/evolution"))
+    assert "bad" in page.listed(verdict="unsafe")
 
 
 def test_a_second_accept_repeats_the_first_answer(page):
@@ -153,3 +158,12 @@ def test_harness_and_learn_know_the_project_of_a_live_session(tmp_path):
     assert page.client.get("/harness", query_string={"token": "t", "folder": str(tmp_path)}).status_code == 404
     shown = words(page.submit(page.get("/"), "/mark", label="always").text)
     assert "no-kites" in shown and "project" in shown
+
+
+def test_every_link_in_a_proposal_from_labelled_runs_leads_somewhere(toprope, tmp_path):
+    toprope("demo", tmp_path / "samples")
+    page = Page([tmp_path / "samples/runs.jsonl"], folder_with(tmp_path / "harness").path)
+    links = {
+        html.unescape(link).partition("#")[0] for link in re.findall(r'href="(/run\?[^"]+)', page.post("/learn").text)
+    }
+    assert {page.client.get(link).status_code for link in links} == {200}
