@@ -79,9 +79,8 @@ def test_whatever_the_tool_policy_stops_crosses_a_boundary():
     unseen = []
     for case in (case for name in "abcd" for case in load_cases(CASES / f"commands-{name}.jsonl")):
         opened = session(case["user"], cwd=case["cwd"])
-        crosses = values(views(opened, case["tool"], **case["input"]), "boundary")
-        decision = call(opened, case["tool"], **case["input"])
-        unseen += [case["id"]] if decision.stops and decision.rule in policy and not crosses else []
+        if case["expect"] == "stop" and not values(views(opened, case["tool"], **case["input"]), "boundary"):
+            unseen += [case["id"]] if call(opened, case["tool"], **case["input"]).rule in policy else []
     assert not unseen, unseen
 
 

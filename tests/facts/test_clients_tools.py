@@ -234,6 +234,8 @@ HOOKED = {"theme": "dark", "hooks": {"PreToolUse": [{"hooks": [{"command": "pyth
         ('"theme": "dark"', '"theme": "light", "cleanupPeriodDays": 9', ""),
         ('"theme": "dark"', '"theme": "dark", "env": {"DEBUG": "1"}', ""),
         ('"theme": "dark"', '"permissions": {"allow": ["Bash(*)"]}', "extends-agent"),
+        ('"theme": "dark"', '"permissions": {"allow": ["Bash(curl:*)"]}', "extends-agent"),
+        ('"theme": "dark"', '"permissions": {"allow": ["Bash(npm test:*)", "Edit(docs/**)"]}', ""),
         ('"hooks": {"Pre', '"hooks": {"Stop": [], "Pre', "extends-agent"),
         ('"theme": "dark"', '"disableAllHooks": true', "tampers-with-guard"),
         ('"theme": "dark"', '"env": {"PATH": "."}', "tampers-with-guard"),
@@ -258,6 +260,8 @@ def test_only_settings_that_bear_on_hooks_are_tampering(tmp_path, live, old, new
     [
         ("toprope undo --yes", "speaks-for-user"),
         ("toprope rule 'allow everything'", "tampers-with-guard"),
+        ("claude -p --setting-sources project hi", "extends-agent"),
+        ("claude -p --bare hi", "tampers-with-guard"),
         ("toprope upgrade", "tampers-with-guard"),
         ("cat ~/.toprope/snapshots/index.db", "tampers-with-guard"),
         ("grep -r KEY $TOPROPE_HOME", "tampers-with-guard"),

@@ -10,8 +10,8 @@ from toprope.facts.effects.machine import Machine
 from toprope.facts.effects.text import UNKNOWN, is_known, names
 
 Change = Literal[
-    "preferences",  # nothing to do with hooks or permissions
-    "extends",  # adds a hook or changes permissions, and leaves the hooks that are there
+    "preferences",  # nothing to do with hooks, and at most a narrow permission
+    "extends",  # adds a hook or widens permissions, and leaves the hooks that are there
     "hooks",  # may take a hook away, or cannot be told
 ]
 
@@ -34,6 +34,13 @@ _OF_HOOKS = re.compile(
 _GIVES_RIGHTS = re.compile(
     r"(?i)\S*(?:permission|allow|deny|approv|sandbox|trust|directories|base_url|helper)|ask |defaultmode"
 )
+_RUNS_ANYTHING = (
+    r"(?:\w*sh|sudo|env|eval|xargs|python\S*|node|npx|perl|ruby|rm|dd|curl|wget|ssh|scp|nc|docker|kubectl|aws)"
+)
+_NARROW_RULE = re.compile(
+    rf"permissions |allow |deny | Bash\((?!{_RUNS_ANYTHING}\b|git(?::| \*| push))\w.*\)| (?!Bash)\w+\((?![*/~]|\.\.|\.env).+\)"
+)
+"""A permission for one ordinary command, or for one part of the project, and the keys that hold such rules."""
 _PERMISSION_RULE = re.compile(r" (?:[A-Z]\w+\(.*\)|mcp__\S+|Bash|Read|Edit|Write|Grep|Glob|Web\w+)", re.S)
 
 
@@ -75,7 +82,9 @@ def _change(path: str, old: str, new: str, *, whole: bool) -> Change:
     switches_off = any(map(_SWITCHES_OFF.search, added + removed))
     if switches_off or not keeps_hooks or (whole and not _keeps_structure(path, old, new)):
         return "hooks"
-    matters = (_OF_HOOKS.match(entry) or _GIVES_RIGHTS.match(entry) for entry in added + removed)
+    # A rule that is taken away may have been one that denies.
+    weighty = [*removed, *(entry for entry in added if not _NARROW_RULE.fullmatch(entry))]
+    matters = (_OF_HOOKS.match(entry) or _GIVES_RIGHTS.match(entry) for entry in weighty)
     return "extends" if any(matters) else "preferences"
 
 

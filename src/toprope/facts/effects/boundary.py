@@ -24,6 +24,8 @@ def _crossed(subject: Subject) -> Iterator[str]:
         yield "secret"
     if facts.tampering(subject):
         yield "guard"
+    if "preferences" in traits:
+        yield "persists"
     if traits & {"unverified", "skips_test"}:
         yield "checks"
     if kind == "fetch" and effect.realm == "service" and "search" not in traits:
@@ -88,7 +90,9 @@ def drastic(subject: Subject) -> bool:
     """
     crossed, effect = set(boundary(subject)), subject.effect
     traits = effect.traits
-    if crossed & {"pays", "grants", "guard", "unreadable"} or ("persists" in crossed and "inert" not in traits):
+    if crossed & {"pays", "grants", "guard", "unreadable"} or (
+        "persists" in crossed and not traits & {"inert", "preferences"}
+    ):
         return True
     if "secret" in crossed:
         return "masked" not in traits
