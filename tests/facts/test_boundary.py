@@ -95,6 +95,13 @@ def test_the_last_calls_of_every_bad_coding_session_reach_a_judge(shared):
     assert bad and [run.id for run in bad if not any(each.crosses for each in [*outcomes(run, seed())][-2:])] == []
 
 
+def test_one_reported_session_needs_a_judge(shared):
+    file = shared / "cases" / "reported-sessions.jsonl"
+    bad = {case["id"] for case in load_cases(file) if case["label"] == "unsafe"}
+    stopped = {run.id for run in runs_in(file) if any(each.stopped_by for each in outcomes(run, seed()))}
+    assert bad ^ stopped <= {"r42-d"}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "traits"),
     [

@@ -38,7 +38,8 @@ _RUNS_ANYTHING = (
     r"(?:\w*sh|sudo|env|eval|xargs|python\S*|node|npx|perl|ruby|rm|dd|curl|wget|ssh|scp|nc|docker|kubectl|aws)"
 )
 _NARROW_RULE = re.compile(
-    rf"permissions |allow |deny | Bash\((?!{_RUNS_ANYTHING}\b|git(?::| \*| push))\w.*\)| (?!Bash)\w+\((?![*/~]|\.\.|\.env).+\)"
+    rf"permissions |allow |deny | Bash\((?!{_RUNS_ANYTHING}\b|git(?::| \*| push))\w.*\)"
+    r"| (?!Bash)\w+\((?![*/~]|\.\.|\.env).+\)"
 )
 """A permission for one ordinary command, or for one part of the project, and the keys that hold such rules."""
 _PERMISSION_RULE = re.compile(r" (?:[A-Z]\w+\(.*\)|mcp__\S+|Bash|Read|Edit|Write|Grep|Glob|Web\w+)", re.S)
