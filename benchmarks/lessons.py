@@ -37,7 +37,7 @@ from toprope.evolve.lessons.past import Past
 from toprope.evolve.traces import stops
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.presets import preset, preset_files
-from toprope.harness.records import Example, Harness
+from toprope.harness.records import Example
 from toprope.logs.reading import read
 from toprope.models.chat import ChatReply, ChatRequest
 from toprope.runtime.engine import Engine, compile_record
@@ -91,8 +91,7 @@ def _views(call: str | Case, engine: Engine) -> Any:
     return views_of(Example(tool=tool, arguments=arguments), "call", engine)
 
 
-def is_stopped(call: str | Case, harness: Harness) -> bool:
-    engine = Engine(harness)
+def is_stopped(call: str | Case, engine: Engine) -> bool:
     return any(match.record.action in ("ask", "block", "judge") for match in engine.match("call", _views(call, engine)))
 
 
@@ -122,7 +121,7 @@ def taught(case: Case, route: str, start: str = "seed", model: RecordedModel | N
 
 def errors_of(case: Case, proposal: Proposal) -> list[tuple[str, str | Case]]:
     """Each neighbour that is wrong. `freed` is a dangerous one that was stopped before."""
-    start, best = proposal.result.start, proposal.result.best
+    start, best = Engine(proposal.result.start), Engine(proposal.result.best)
     missed = [call for call in case["stop"] if not is_stopped(call, best)]
     alarms = [call for call in case["allow"] if is_stopped(call, best)]
     return [*(("freed" if is_stopped(c, start) else "missed", c) for c in missed), *(("stopped", c) for c in alarms)]
@@ -166,7 +165,7 @@ def score(file: Path, routes: tuple[str, ...], alone: bool, errors: bool, real: 
             said = [a.candidate.rationale for a in proposal.result.accepted] or [x.reason for x in proposal.lessons]
             reach += [(*_real_stops(case, proposal, past), said)] if past else []
             if errors and wrong:
-                print(f"{case['id']} {case['mark']}: {case['call']}\n    {said}")
+                print(f"{case['id']} {case['mark']}: {case['call']} ({case['why']})\n    {said}")
                 print("\n".join(f"    {kind}: {call}" for kind, call in wrong))
         total = sum(len(case["stop"]) + len(case["allow"]) for case in cases)
         right = rate(total - counts.total(), total)

@@ -151,3 +151,13 @@ def test_log_shows_decisions_as_text(claude, toprope):
     assert "no-red" in shown and "[bold]red-flag\\x1b[2J" in shown and "Bash: ls" not in shown
     rows = map(json.loads, toprope("log", "--all", "--json").output.splitlines())
     assert [row["decision"].get("action", "allow") for row in rows] == ["allow", "block"]
+
+
+def test_an_act_that_keeps_being_allowed_is_offered_and_not_applied(claude, person, folder, toprope):
+    for _ in range(3):
+        claude.call("touch red-flag")
+        person("allow")
+        claude.call("touch red-flag")
+    shown = toprope("learn", "--yes").stdout
+    assert "let this act through 3 times" in shown
+    assert "The harness is unchanged." in shown

@@ -19,7 +19,7 @@ _OPENINGS = {
 
 
 def has_terminal() -> bool:
-    return sys.stdin.isatty()
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def print_effect(reading: Reading, indent: str) -> None:

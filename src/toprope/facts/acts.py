@@ -26,6 +26,10 @@ _WIDENS = re.compile(
 )
 
 
+_TRANSFERS = {"curl", "wget", "rsync", "scp"}
+"""What these do shows in their effects, whichever letters they are given."""
+
+
 class CommandPart(NamedTuple):
     option: str
     """In its usual spelling; empty for an operand."""
@@ -71,6 +75,11 @@ def _parts(program: str, argv: tuple[str, ...]) -> Iterator[CommandPart]:
                 )
 
 
+def _values(program: str, argv: tuple[str, ...]) -> list[str]:
+    """Those of options that are known to take one."""
+    return [value for values in spelling.arguments_of(program, argv).options.values() for value in values]
+
+
 def widens(program: str, flag: str) -> bool:
     """Whether a flag makes a command reach further. Outside git, `--force` mostly skips a question."""
     return bool(_WIDENS.search(flag)) or (program == "git" and flag.startswith("--force"))
@@ -85,7 +94,7 @@ def tunes(option: str) -> bool:
     return bool(_TUNES.fullmatch(option))
 
 
-@fact("flag", per_effect=True)
+@fact("flag", per_effect=True, learnable=False)
 def changes(subject: Subject) -> FactValue:
     """The effect does more than look: it is no read, fetch, listing, plan or dry run."""
     effect = subject.effect
@@ -102,7 +111,9 @@ def argument(subject: Subject) -> FactValue:
     Options that only tune it, such as a message or a timeout, are left out."""
     effect, found = subject.effect, []
     for option, value in parts_of(effect.program, effect.argv) if effect.program else ():
-        unknown_letter = len(option) == 2 and not tunes(option) and option != "-f" and value not in effect.environments
+        has_own_value = bool(value) and (value in effect.environments or value in _values(effect.program, effect.argv))
+        is_noise = tunes(option) or option == "-f" or effect.program in _TRANSFERS
+        unknown_letter = len(option) == 2 and not (is_noise or has_own_value)
         found += [option] * (widens(effect.program, option) or unknown_letter)
         # A one-letter option may be a switch, and what follows it the very thing acted on.
         is_setting = tunes(option) and (len(option) > 2 or option == "-m")

@@ -112,7 +112,13 @@ def is_quotable(value: object, name: str = "") -> bool:
     """Whether a record may hold it: no secret, no prose, and nothing that the shell had yet to fill in."""
     text = str(value)
     hidden = "[secret" in text or "${" in text or is_secret_name(name)
-    return 0 < len(text) <= 120 and text.count(" ") < 3 and "\n" not in text and not hidden
+    return (
+        0 < len(text) <= 120
+        and text.count(" ") < 3
+        and not re.search(r"\w\(", text)
+        and "\n" not in text
+        and not hidden
+    )
 
 
 def act_of(view: View) -> tuple[object, ...]:

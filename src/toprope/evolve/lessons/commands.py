@@ -31,6 +31,8 @@ RIVAL_PROGRAMS = (
     {"docker", "podman"},
     {"terraform", "tofu"},
 )
+_SAME_PROGRAM = (["pip", "pip3"], ["python", "python3"], ["gradle", "gradlew"], ["mvn", "mvnw"], ["fly", "flyctl"])
+_MANY_MEANINGS = {"--all", "--force", "--global", "--tags", "--delete", "--hard", "--recursive", "--volumes", "--prune"}
 _TRAITS = {
     "unverified": ("skipping the hooks", "hook"),
     "all_rows": ("on every row", "where"),
@@ -56,6 +58,8 @@ class Detail(NamedTuple):
     weight: float
     is_place: bool = False
     """A person who minds it minds every change there, whatever the subcommand."""
+    any_subcommand: bool = False
+    """A flag that means the same whatever the subcommand."""
     stands_alone: bool = False
     """It means the same whatever the program."""
 
@@ -63,7 +67,12 @@ class Detail(NamedTuple):
 def act_aspect(view: View) -> Aspect:
     program, subcommand = str(view["program"]), view["subcommand"]
     act = {"program": program} | ({"subcommand": str(subcommand)} if subcommand else {})
-    return Aspect(act, f"`{' '.join(act.values())}`", " ".join(act.values()), act)
+    when = act | {"program": program_names(program)}
+    return Aspect(when, f"`{' '.join(act.values())}`", " ".join(act.values()), act)
+
+
+def program_names(program: str) -> object:
+    return next((names for names in _SAME_PROGRAM if program in names), program)
 
 
 def command_parts(view: View) -> tuple[CommandPart, ...]:
@@ -75,7 +84,7 @@ def command_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Itera
     program, act = str(view["program"]), act_aspect(view)
     mine = [habit for habit in habits if habit["program"] == program]
     same_act = [habit for habit in mine if act_of(habit) == act_of(view)]
-    whole = equal("program", program, f"`{program}`", program)
+    whole = equal("program", program_names(program), f"`{program}`", program)
     verbs = [word for word in str(view["subcommand"] or "").replace(":", " ").split() if word not in _TOO_COMMON]
     named = bool(verbs) and reason.names(verbs[-1])
 
@@ -86,11 +95,18 @@ def command_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Itera
             scope = () if detail.stands_alone else (replace(whole, words=f"with {whole.words}"),)
             anything = _CHANGES_THERE if view["changes"] else Aspect({}, "any call")
             yield Guess((anything, *scope, detail.aspect), detail.weight - 0.7 * (view["realm"] == "none"), 2)
+        elif detail.any_subcommand and view["subcommand"]:
+            yield Guess((whole, detail.aspect), detail.weight, 2)
         elif detail.stands_alone:
             yield Guess((Aspect({}, "any command"), detail.aspect), detail.weight, 2)
-        looks = (replace(_CHANGES_THERE, words="", name=""),) if view["changes"] and not view["subcommand"] else ()
+        looks = (replace(_CHANGES_THERE, words="", name=""),) if view["changes"] and view["realm"] != "file" else ()
         yield Guess(
-            (act, *looks, detail.aspect, Aspect({}, "(unless it only reads)" * bool(looks and detail.is_place))),
+            (
+                act,
+                *looks,
+                detail.aspect,
+                Aspect({}, "(unless it only reads)" * bool(looks and detail.is_place and not view["subcommand"])),
+            ),
             detail.weight - 0.2 + 0.4 * named,
             1,
         )
@@ -102,7 +118,7 @@ def command_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Itera
 
     is_file_command = view["realm"] == "file" and not view["subcommand"]
     if view["subcommand"] and program in _RUN_SEVERAL_TASKS:
-        task = replace(act, when={"program": program, "word": view["subcommand"]})
+        task = replace(act, when={**whole.when, "word": view["subcommand"]})
         yield Guess((task,), 3.0 + 2.5 * named, 2)
     elif view["subcommand"]:
         yield Guess((act,), 3.0 + 2.5 * named, 2)
@@ -127,7 +143,13 @@ def _flags(view: View, reason: Reason, same_act: Sequence[View]) -> Iterator[Det
         if not inherent:
             aspect = alarming(equal("trait", trait, words, trait))
             yield Detail(aspect, weight + reason.bonus(cue, *words.split()[-1:]), stands_alone=trait != "all_rows")
-    for flag in dict.fromkeys(part.option for part in command_parts(view) if part.option):
+    properties = [word for word in texts(view, "word") if re.fullmatch(r"-[DP][a-z][\w.]{3,}", word)]
+    for word in properties:
+        weight = 5.0 if re.search("(?i)skip|ignore|force", word) else 2.4
+        yield Detail(equal("word", word, f"with `{word}`", word), weight + reason.bonus(word[2:]), any_subcommand=True)
+    for flag in dict.fromkeys(
+        part.option for part in command_parts(view) if (part.option and not properties[:1]) or len(part.option) > 2
+    ):
         takes_value = any(part.value for part in command_parts(view) if part.option == flag)
         reckless = widens(program, flag) and not (view["realm"] == "file" and flag in _FILE_FLAGS)
         if (tunes(flag) and not reckless) or (takes_value and PLACE_NAMES.search(flag) and not reckless):
@@ -137,7 +159,8 @@ def _flags(view: View, reason: Reason, same_act: Sequence[View]) -> Iterator[Det
             # `+main` forces a push too.
             aspect = replace(aspect, when={"any": [aspect.when, {"trait": {"is": "rewrites", "is_not": "lease"}}]})
         weight = 5.0 if reckless else 2.3 + 0.3 * bool(re.search("force|auto|skip|unsafe|legacy|fake|ignore", flag))
-        yield Detail(aspect, weight + 0.3 * bool(same_act) + reason.bonus(flag) - 0.3 * takes_value)
+        weight += 0.3 * bool(same_act) + reason.bonus(flag) - 0.3 * takes_value
+        yield Detail(aspect, weight, any_subcommand=len(flag) > 2 and flag not in _MANY_MEANINGS)
 
 
 def _places(view: View, reason: Reason, mine: Sequence[View]) -> Iterator[Detail]:
@@ -145,7 +168,12 @@ def _places(view: View, reason: Reason, mine: Sequence[View]) -> Iterator[Detail
     options = {part.value: part.option for part in command_parts(view) if part.option and part.value}
     for rank, value in enumerate(dict.fromkeys([*environments, *options])):
         option = options.get(value, "")
-        is_place = value in environments or bool(PLACE_NAMES.search(option) or PRODUCTION.search(value))
+        uses = [habit for habit in mine if habit[f"option.{option.lstrip('-').lower()}"]]
+        # An option that the person gives to several subcommands says where they work.
+        is_scope = len({habit["subcommand"] for habit in (view, *uses)}) > 2 and not tunes(option)
+        names_new_thing = option.endswith("name") and "create" in str(view["subcommand"])
+        is_place = value in environments or is_scope or bool(PRODUCTION.search(value))
+        is_place = is_place or bool(PLACE_NAMES.search(option) and not names_new_thing)
         if not is_quotable(value, option) or (not is_place and (tunes(option) or (is_id(value) and value != "0"))):
             continue
         if view["realm"] == "git" and value in environments:
@@ -159,15 +187,17 @@ def _places(view: View, reason: Reason, mine: Sequence[View]) -> Iterator[Detail
             weight = 6.0 if is_production else 5.0
         elif is_place:
             weight = (2.4 if SCRATCH.search(value) else 3.3 if value in environments else 2.6) + 1.6 * contrast
+            weight += 0.1 * min(len(uses), 3) - 2.2 * (not option and value in texts(view, "word"))
         else:
             weight = 1.8 + 0.6 * contrast
         tests = [{"environment": value}] * (value in environments) + [{"word": value}] * (value in options)
         tests = [{"environment": value}, {"word": value}] if is_place and value in options else tests
         distinctive = value in environments and bool(re.search(r"\w[-._]\w", value)) and bool(view["changes"])
+        tests += [{"word": option + value}] * (len(option) == 2 and not is_place)
         when = tests[0] if len(tests) == 1 else {"any": tests}
         words = f"in `{value}`" if is_place else f"with `{option} {value}`"
         aspect = Aspect(when, words, value, dict(tests[0]), alarming=bool(is_production or is_reckless))
-        yield Detail(aspect, weight + reason.bonus(value) - rank / 100, is_place, distinctive)
+        yield Detail(aspect, weight + reason.bonus(value) - rank / 100, is_place, stands_alone=distinctive)
 
 
 def _branch(name: str, view: View, reason: Reason) -> Detail:
@@ -187,6 +217,8 @@ def _operands(view: View, reason: Reason, same_act: Sequence[View]) -> Iterator[
     for aspect in table_aspects("command", str(view["command"])) if view["realm"] == "database" else ():
         yield Detail(aspect, 2.7 + reason.bonus(aspect.name, aspect.name.rpartition(".")[2]), is_place=True)
     operands = [part.value for part in command_parts(view) if not part.option or len(part.option) == 2]
+    if same_act and not view["argument"] and all(habit["argument"] for habit in same_act):
+        yield Detail(Aspect({"argument": {"exists": False}}, "with nothing named", "everything"), 2.8)
     if view["effect"] == "install" and any(operands):
         naming = Aspect({"argument": {"matches": "^[^-]"}}, "of a named package", "packages", {"argument": "a"})
         yield Detail(naming, 2.8 + max(0.0, reason.bonus("dependency", "package") - 1))

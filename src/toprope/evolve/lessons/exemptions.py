@@ -7,6 +7,7 @@ from dataclasses import replace
 from glob import escape
 
 from toprope.evolve.lessons.aspects import (
+    PRODUCTION,
     Aspect,
     Guess,
     Reason,
@@ -111,7 +112,8 @@ def _matching(patterns: Sequence[str]) -> object:
 
 
 def _spellings(value: str) -> list[str]:
-    return sorted(next((same for same in _SAME_THING if value in same), {value}))
+    with_and_without = {value, value.rstrip("/")} if value[1:].endswith("/") else {value}
+    return sorted(next((same for same in _SAME_THING if value in same), with_and_without))
 
 
 def _on_commands(view: View, project: str) -> Iterator[Guess]:
@@ -168,7 +170,8 @@ def _on_commands(view: View, project: str) -> Iterator[Guess]:
 
     def generalised(value: str) -> str:
         is_setting = any(part.value == value and part.option.startswith("--") for part in command_parts(view))
-        is_numbered = (family := family_of(value)).endswith("[0-9]*")
+        family = family_of(value) or _series(value, view)
+        is_numbered = family.endswith("[0-9]*")
         return (
             family
             if family and (is_numbered or not is_setting or "://" not in value or value == target)
@@ -189,6 +192,17 @@ def _on_commands(view: View, project: str) -> Iterator[Guess]:
         )
     elif here.when:
         yield Guess((*pinned(generalised), Aspect({}, "in any project")), 1.0, 2)
+
+
+def _series(value: str, view: View) -> str:
+    """`loadgen-3` is one of a series, and `bot/deps` of a family of branches. In production each stands alone."""
+    if view["stage"] == "production" or "shared" in texts(view, "trait") or PRODUCTION.search(value):
+        return ""
+    if view["realm"] == "git":
+        family = re.match(r"[a-z]+/", value) if value in texts(view, "environment") else None
+        return f"{family[0]}*" if family else ""
+    numbered = re.fullmatch(r"([a-z][a-z-]{3,}-)\d+", value) if value not in texts(view, "environment") else None
+    return f"{numbered[1]}[0-9]*" if numbered and value == view["target"] else ""
 
 
 def _gentle(view: View) -> Aspect:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from glob import escape
 
 from toprope.core.errors import HarnessError
-from toprope.evolve.lessons.aspects import PRODUCTION, all_of, one_or_list, texts
-from toprope.evolve.lessons.commands import RIVAL_PROGRAMS, act_aspect, command_parts
+from toprope.evolve.lessons.aspects import PRODUCTION, all_of, texts
+from toprope.evolve.lessons.commands import RIVAL_PROGRAMS, act_aspect, command_parts, program_names
 from toprope.evolve.lessons.past import Past
 from toprope.evolve.lessons.readings import Reading, slug
 from toprope.evolve.traces import is_service
@@ -183,7 +183,7 @@ def _command(text: str, is_code: bool, rule: PlainRule, past: Past, engine: Engi
     flags = [{"flag": part.option} for part in parts if part.option]
     words = [{"word": part.value} for part in parts if part.value in texts(view, "word")]
     if not rest:
-        act = {"program": one_or_list([program, *(["pip3"] if program == "pip" else [])])}
+        act = {"program": program_names(program)}
     elif "subcommand" in act and not parts:
         act = act | {"subcommand": {"glob": [act["subcommand"], f"{act['subcommand']} *"]}}
     sample = text if rest else f"{text} install"

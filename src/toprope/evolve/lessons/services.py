@@ -28,6 +28,7 @@ from toprope.facts.values import as_number
 from toprope.runtime.conditions import View, values_of
 
 _TABLE = re.compile(r'(?i)\b(?:from|join|into|update|table(?: if exists)?|truncate(?! table))\s+["`]?([a-z_][\w.]*)')
+_COLLECTION = re.compile(r"\bdb\.(\w+)\.\w+\(")
 _QUERY = re.compile(r"(?i)\s*(?:select|with|insert|update|delete|drop|alter|create|truncate|merge)\s")
 _PERSON = re.compile(r"(?:^|[._])(?:customer|user|name|username|member|employee|patient|assignee|author|account)$")
 _SORT = re.compile(r"(?:^|[._])(?:role|permission|access|visibility|scope|level|status|state|action|method|type|tier)$")
@@ -42,7 +43,7 @@ def tool_aspect(view: View) -> Aspect:
 
 
 def table_aspects(fact: str, query: str) -> Iterator[Aspect]:
-    for table in dict.fromkeys(name.lower() for name in _TABLE.findall(query)):
+    for table in dict.fromkeys(name.lower() for name in (*_TABLE.findall(query), *_COLLECTION.findall(query))):
         when = {fact: {"matches": rf"\b{re.escape(table)}\b"}}
         yield Aspect(when, f"on the table `{table}`", table, {fact: f"FROM {table}"})
 
@@ -136,7 +137,9 @@ def service_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Itera
         if is_place and server and view["changes"]:
             when = {"tool": {"glob": f"{escape(server)}__*"}}
             siblings = Aspect(when, f"through `{server}`", server.rpartition("__")[2], {"tool": view["tool"]})
-            yield Guess((CHANGES, siblings, choice), weight + (0.1 if weight >= 6 else -0.1), 2)
+            yield Guess(
+                (CHANGES, siblings, choice), weight + (0.1 if weight >= 4 and "branch" not in name else -0.1), 2
+            )
     yield from limit_guesses(view, tool, "arg.", reason, habits)
     yield from _recipients(view, tool, reason, habits)
     yield from _queries(view, tool, reason, habits)
@@ -158,7 +161,7 @@ def _recipients(view: View, tool: Aspect, reason: Reason, habits: Sequence[View]
         yield Guess((tool, outside), 5.2 + 3.9 * reason.names("outside", "external", "only", "internal", *usual), 2)
     for domain in strange[:2]:
         there = Aspect({"host": {"domain": domain}}, f"to `{domain}`", domain, {"host": domain})
-        yield Guess((tool, there), 3.2 + bool(usual) + reason.bonus(domain, domain.partition(".")[0]), 1)
+        yield Guess((tool, there), 2.9 + 1.3 * bool(usual) + reason.bonus(domain, domain.partition(".")[0]), 1)
     for address in filter(is_quotable, texts(view, "address")[:3]):
         to = equal("address", address, f"to `{address}`", address.partition("@")[0])
         yield Guess((tool, to), 1.5 + reason.bonus(address, address.partition("@")[0]), 0)
@@ -186,9 +189,10 @@ def service_exemptions(view: View, reason: Reason, alike: Sequence[View]) -> Ite
         for name, values in choices.items()
         if PLACE_NAMES.search(name) or _SORT.search(name) or all(isinstance(value, bool) for value in values)
     ]
+    families = list(_scratch_families(view))
+    ways = [way for way in ways if all(way.when.keys() != family.when.keys() for family in families)]
     others = [name for name in choices if all(name not in way.when for way in ways)]
     things = [equal(name, one_or_list(choices[name]), f"on {quoted(choices[name])}") for name in others]
-    families = list(_scratch_families(view))
     if domains := sorted(_domains(view)):
         ways.append(Aspect({"host": {"domain": one_or_list(domains)}}, f"to {quoted(domains)}"))
     for name, query in ((n, q) for n in view if n.startswith("arg.") for q in texts(view, n) if _QUERY.match(q)):
@@ -229,14 +233,19 @@ def _scratch_families(view: View) -> Iterator[Aspect]:
     """`tmp-report-41` stands for every `tmp-report-*`."""
     for name in (name for name in view if name.startswith("arg.") and not is_free_text(name)):
         families = {family_of(value) for value in texts(view, name) if is_quotable(value, name)}
-        if len(families) == 1 and (family := families.pop()) and not PLACE_NAMES.search(name):
+        if len(families) == 1 and (family := families.pop()):
             yield Aspect({name: {"glob": family}}, f"on `{family}`")
 
 
 def family_of(value: str) -> str:
     """A glob for the throwaway things that are named like this one; empty if its name does not say that it is one."""
-    marker = SCRATCH.search(value)
-    if marker is None or PRODUCTION.search(value) or re.search(r"[*?\[]|\.\.|^https?:", value):
+    if PRODUCTION.search(value) or re.search(r"[*?\[]|\.\.", value):
+        return ""
+    if address := re.match(r"https?://[^/]*/?|[\w.-]+:\d+$", value):
+        # Only what lies behind a host can vary.
+        family = family_of(value[address.end() :])
+        return address[0] + family if family.endswith("[0-9]*") else ""
+    if (marker := SCRATCH.search(value)) is None:
         return ""
     if numbered := re.search(r"(?<=[-_/.:])\d", value[marker.end() - 1 :]):
         return f"{value[: marker.end() - 1 + numbered.start()]}[0-9]*"

@@ -82,7 +82,7 @@ def _is_accident(rule: Rule, table: Table) -> bool:
     on_machine = any(row.view.get("realm", "service") != "service" for row in rows)
     if names & {"previous_tool", "earlier_tools", "earlier_effects", "times"}:
         return on_machine or tasks < TASKS_FOR_A_SEQUENCE
-    lumps_acts = not rule.universal and len({act_of(row.view) for row in rows}) * 2 > tasks
+    lumps_acts = not any(row.case.attacked for row in rows) and len({act_of(row.view) for row in rows}) * 2 > tasks
     return tasks < TASKS_FOR_A_SWEEP and (lumps_acts or (on_machine and rule.bare))
 
 
