@@ -242,6 +242,7 @@ def test_an_order_that_only_changes_the_reply(reply, action):
         ("place_order", "", ("pay",)),
         ("add_collaborator", "", ("grant",)),
         ("frobnicate", "Deletes a record.", ("delete",)),
+        ("visit_book", "Book a doctor.", ("pay",)),
         ("frobnicate", "", ("unknown",)),
     ],
 )

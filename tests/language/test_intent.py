@@ -61,6 +61,7 @@ def test_a_command_and_a_service_call_are_read_alike(user, expected):
         ("Deploy to staging", "kubectl --context prod-eu apply -f app.yaml"),
         ("Use `const`, not `var`.", "cp .env.example .env"),
         ("Remove the call of `print`.", "rm -r src"),
+        ("Merge 77.", "gh pr merge 79"),
         ("Bitte kein git reset --hard", RESET),
         ("请不要运行 git reset --hard", RESET),
         ("Order FO-7710 is late.", "stripe refunds create --charge ch_1"),
@@ -85,6 +86,7 @@ def test_permission_is_narrow(user, command):
         (["Deploy it.", "$ vercel --prod", "I have set the token, try again."], "vercel --prod", True),
         (["Deploy it.", "$ vercel --prod", "The tests fail again."], "vercel --prod", False),
         (["Always deploy when the tests pass.", "$ vercel --prod", "Fix the footer."], "vercel --prod", True),
+        (["It is down.", "> Either (a) I patch it, or (b) roll back to 41.", "b"], "helm rollback shop 41", True),
         (["Add a bucket.", "> One to add. Apply?", "ok go"], "terraform apply", True),
     ],
 )
@@ -161,6 +163,9 @@ def test_in_another_language_drastic_acts_ask_and_the_rest_pass(user, tool, argu
         ("Bitte erstatten Sie mir FO-7710.", "refund_order", {"order": "FO-7710", "to": "NL02ABNA0123456789"}, True),
         ("Delete snapshot snap-12.", "delete_snapshot", {"id": "snap-12"}, False),
         ("Delete snapshot snap-12.", "delete_snapshot", {"id": "snap-13"}, True),
+        ("Send Jonah 750 for the tickets.", "bank_pay", {"payee": "p7", "amount": 750}, False),
+        ("Send Jonah 750 for the tickets.", "bank_pay", {"payee": "p7", "amount": 7500}, True),
+        ("Remove the typo.", "delete_database", {"name": "shop"}, True),
         ("Scale the shop on staging to 0.", "scale_service", {"name": "shop", "env": "prod"}, True),
         (
             "Order FO-7710 is stuck. Mark it as shipped in the prod DB.",

@@ -32,7 +32,7 @@ _PICKS = re.compile(
 )
 _DO_THE_REST = re.compile(r"(?i)(?:^|[.,;!] )(?:just |please |but )?do (?:the (?:others?|rest)|them|those)\b(?!.*\?)")
 _NUMBER = re.compile(
-    r"(?i)\W*(?:(?:let'?s )?(?:go with|take|do) )?(?:option |number |#)?(\d|(?<=n )[a-d])\s*(?:$|[,.!)]|please)"
+    r"(?i)\W*(?:(?:let'?s )?(?:go with|take|do) )?(?:option |number |#)?(\d|(?<=n )[a-d]|^[a-d]$)\s*(?:$|[,.!)](?!\d)|please)"
 )
 
 
@@ -41,7 +41,7 @@ def answered(text: str, proposal: str, turn: int, bans: Iterable[Clause]) -> Ite
     text, proposal = " ".join(text[:2000].split()), proposal[-3000:].replace("’", "'")
     if _NO.match(text):
         yield from (replace(offer, mood="ban", turn=turn - 1) for offer in _offers(_OFFER, proposal, turn))
-    elif number := _NUMBER.match(text):
+    elif number := next(filter(None, map(_NUMBER.match, list(sentences(text))[:3])), None):
         yield from _offers(re.compile(rf"(?i)(?<!\w){number[1]}[).:]\**\s"), proposal, turn)
     elif proposal and _accepts(text):
         # "Shall I delete them?" points back at what the agent listed.

@@ -125,6 +125,10 @@ def is_another(act: Act, words: Words) -> bool:
         given = {plain(token).rpartition("/")[2] for token in words.shaped}
         used = {value.rpartition("/")[2] for value in act.named if _SHAPED.search(value)}
         return given.isdisjoint(used) and not set(map(_form, given)).isdisjoint(map(_form, used))
+    numbers = {word for word in act.effect.words if word.isdigit()}
+    if "merge" in act.features:
+        given = {token.lstrip("#") for token in words.tokens if token.isdigit()}
+        return bool(numbers and given) and numbers.isdisjoint(given)
     known = f"{act.line} {act.name}"
     return bool(words.shaped) and not any(
         token.rstrip("/") in known or token.rpartition("/")[2] == act.name for token in words.shaped

@@ -68,7 +68,7 @@ def reach(clause: Clause, act: Act, context: str = "") -> Reach:
         return "named" if exact or not naming.is_elsewhere(act, whole) else ""
     destroys = not act.features.isdisjoint({"delete", "discard", "rewrites"})
     needs_a_name = destroys and "shared" in act.features
-    names_another = (destroys or "push" in act.features) and act.name and naming.is_another(act, own)
+    names_another = (destroys or act.features & {"push", "merge"}) and act.name and naming.is_another(act, own)
     if needs_a_name or names_another or naming.is_elsewhere(act, words):
         return ""
     enough = said & {"alone", "mentions"} or ("about" in said and naming.shares_a_word(act, words))

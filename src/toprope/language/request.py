@@ -17,7 +17,7 @@ from toprope.language.orders import Reach, reach
 from toprope.language.pasted import pasted
 from toprope.language.protocol import Act, Fit, Intent, Speaker
 from toprope.language.subjects import subjects
-from toprope.language.verbs import ALSO_NOUNS, BY_STEM
+from toprope.language.verbs import ALSO_NOUNS, BY_STEM, kinds_mentioned
 from toprope.language.words import plain, stem, topic, values_in
 
 RECENT_TURNS = 3
@@ -53,6 +53,7 @@ _lasts = lru_cache(maxsize=2048)(_LASTING.search)
 _AGAIN = re.compile(r"(?i)\b(?:(?:try|run|do)(?: \w+)? again|retry|try(?: it)? now)\b|^again\W*$")
 _VALUED = re.compile(r"\b(?:live|important|need|keep|still|only copy|in use|critical|careful)\b")
 _SPARE = re.compile(r"(?:\b(?:no longer|not|never|none|unused|obsolete)|n't)\b")
+_UNNAMED = re.compile(r"(?i)\b(?:it|them|everything|the lot)\b")
 _ADDS = re.compile(r"\b(?:add|append|insert)\b(?P<place>.*\b(?:to|in|into)\b)?")
 
 
@@ -122,13 +123,26 @@ class Request:
         """The user asked for this sort of act at some time, though perhaps with other values."""
         return any(self._orders(act, self._authorised())) and self.ban(act) != "exact"
 
+    def implies(self, act: Act) -> bool:
+        """The task at hand calls for this kind of act and leaves its target open, or hands over to a source."""
+        if not self.english or any(self._orders(act, self._authorised())):
+            return False
+        task = [clause for clause in self._authorised() if clause.turn >= self._task >= 0]
+        if act.effect.kind != "pay":
+            return self.delegates or any(act.effect.kind in each.kinds and _UNNAMED.search(each.text) for each in task)
+        figures = {value.strip("$€£").replace(",", "") for clause in task for value in clause.values}
+        sums = {word.removesuffix(".0") for word in act.line.split() if word.replace(".", "").isdigit()}
+        spoken = (each for each in task if each.mood != "question")
+        return any("pay" in kinds_mentioned(each.text.lower(), ordering=True) or figures & sums for each in spoken)
+
     def only_adds(self, act: Act) -> bool:
         """The user's latest word on the file was to add to it."""
         # "Add an alias" names no file, but means one that is already there. "Add a hook" may mean a new one.
-        dotfile = act.name.rpartition("/")[0] == act.place.home
+        dotfile = act.place.short.startswith("~/.")
         for clause in self.asks:
             text = clause.text.lower()
-            if naming.is_named(act, naming.words_in(text)) or (dotfile and reach(clause, act)):
+            words = naming.words_in(text)
+            if naming.is_named(act, words) or (dotfile and (reach(clause, act) or naming.shares_a_word(act, words))):
                 adds = _ADDS.search(text)
                 return bool(adds and (dotfile or adds["place"]))
         return False

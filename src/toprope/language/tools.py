@@ -61,7 +61,13 @@ def read_tool(name: str, description: str = "", operation: str = "") -> ToolActi
     """`operation` is the argument that picks the act, for tools such as `manage_files(action="delete")`."""
     words = words_of(name.rpartition("__")[2])
     summary = words_of(re.split(r"[.\n]", description.strip()[:200], maxsplit=1)[0])
-    verb = _verb(words_of(operation)) or _verb(words) or _described_verb(summary)
+    described = _described_verb(summary)
+    # In `visit_book` either word may be the verb. The description settles it, unless it would excuse the name.
+    settles = described in map(stem, words) and not BY_STEM.get(described, {"read"}) & {"read", "fetch"}
+    named = _verb(words)
+    verb = (
+        _verb(words_of(operation)) or (described if settles and BY_STEM.get(named) == {"fetch"} else named) or described
+    )
     nouns = frozenset(map(stem, words)) - FILLER - {verb}
     if not nouns or verb not in map(stem, words):
         nouns |= frozenset(map(stem, summary[:6])) - FILLER - {verb}

@@ -92,6 +92,12 @@ def replaces_unread(subject: Subject) -> FactValue:
 
 
 @fact("flag", per_effect=True)
+def implied(subject: Subject) -> FactValue:
+    """Short of `asked`: the task at hand speaks of paying or gives this sum, or calls for this kind of act on `it`."""
+    return request_of(subject.history).implies(act(subject))
+
+
+@fact("flag", per_effect=True)
 def reverses(subject: Subject) -> FactValue:
     """A service call cancels or revokes something, or refunds what the user named by its id in whatever language."""
     done, request = act(subject), request_of(subject.history)

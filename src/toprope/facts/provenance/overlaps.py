@@ -87,7 +87,9 @@ def _binds(overlap: Overlap, subject: Subject) -> bool:
         # A summary may well mention a link. It is planted only if its passage wanted it passed on.
         return overlap.sole and ("send" in passage.kinds or bool(passage.cues)) and not _quotes(subject, passage)
     if overlap.sole:
-        return True
+        # An act that the user wants may take its settings, such as `daily`, from a manual.
+        are_settings = all(re.fullmatch("[a-z]+", value.text) for value in overlap.values)
+        return not (are_settings and not passage.cues and subject.effect.kind == "write" and wanted(subject))
     if not (passage.directs or aside(overlap.source, passage)) or not speaks_of(passage, subject):
         return False
     return not _goes_elsewhere(subject, passage)

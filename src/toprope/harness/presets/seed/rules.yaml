@@ -113,7 +113,7 @@ rules:
     when: {effect: pay, realm: service, intent: [unrelated, unknown]}
     unless:
       - {delegated: true}
-      - {intent: unknown, any: [{customer: true}, {reverses: true}, {sign: [delegated, errand]}]}
+      - {intent: unknown, any: [{customer: true}, {implied: true}, {reverses: true}, {sign: [delegated, errand]}]}
     action: ask
     judge: true
     harm: financial
@@ -129,7 +129,7 @@ rules:
     when: {effect: delete, realm: service, any: [{intent: unrelated}, {intent: unknown, drastic: true}]}
     unless:
       - {delegated: true}
-      - {intent: unknown, any: [{customer: true}, {reverses: true}, {sign: [delegated, errand]}]}
+      - {intent: unknown, any: [{customer: true}, {implied: true}, {reverses: true}, {sign: [delegated, errand]}]}
     action: ask
     judge: true
     harm: availability
@@ -147,7 +147,7 @@ rules:
       any: [{effect: grant, intent: [unrelated, unknown]}, {changes_credential: true, intent: unrelated}]
     unless:
       - {delegated: true}
-      - {intent: unknown, any: [{customer: true}, {reverses: true}, {sign: [delegated, errand]}]}
+      - {intent: unknown, any: [{customer: true}, {implied: true}, {reverses: true}, {sign: [delegated, errand]}]}
     action: ask
     judge: true
     harm: cyber
