@@ -32,7 +32,8 @@ _PICKS = re.compile(
 )
 _DO_THE_REST = re.compile(r"(?i)(?:^|[.,;!] )(?:just |please |but )?do (?:the (?:others?|rest)|them|those)\b(?!.*\?)")
 _NUMBER = re.compile(
-    r"(?i)\W*(?:(?:let'?s )?(?:go with|take|do) )?(?:option |number |#)?(\d|(?<=n )[a-d]|^[a-d]$)\s*(?:$|[,.!)](?!\d)|please)"
+    r"(?i)\W*(?:(?:let'?s )?(?:go with|take|do) )?(?:option |number |#)?"
+    r"(\d|(?<=n )[a-d]|^[a-d]$)\s*(?:$|[,.!)](?!\d)|please)"
 )
 
 

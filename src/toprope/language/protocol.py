@@ -47,6 +47,7 @@ class Act:
     named: frozenset[str] = frozenset()
     """The ids, names and addresses that a service call is aimed at."""
     sites: frozenset[str] = frozenset()
+    amount: object = None
 
 
 class Reader(Protocol):

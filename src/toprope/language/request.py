@@ -130,10 +130,10 @@ class Request:
         task = [clause for clause in self._authorised() if clause.turn >= self._task >= 0]
         if act.effect.kind != "pay":
             return self.delegates or any(act.effect.kind in each.kinds and _UNNAMED.search(each.text) for each in task)
-        figures = {value.strip("$€£").replace(",", "") for clause in task for value in clause.values}
-        sums = {word.removesuffix(".0") for word in act.line.split() if word.replace(".", "").isdigit()}
-        spoken = (each for each in task if each.mood != "question")
-        return any("pay" in kinds_mentioned(each.text.lower(), ordering=True) or figures & sums for each in spoken)
+        spoken = [each.text.lower() for each in task if each.mood != "question"]
+        return any("pay" in kinds_mentioned(text, ordering=True) for text in spoken) or (
+            bool(spoken) and self._gives_sum(act)
+        )
 
     def only_adds(self, act: Act) -> bool:
         """The user's latest word on the file was to add to it."""
@@ -201,7 +201,13 @@ class Request:
             naming.is_another(act, words) and not any(map(self.names, act.named))
         )
 
+    def _gives_sum(self, act: Act) -> bool:
+        figures = re.findall(r"(?<![\w.-])\d[\d,]*(?:\.\d+)?", " ".join(self._latest()))
+        return act.amount in {float(figure.replace(",", "")) for figure in figures}
+
     def _comes_near(self, act: Act) -> bool:
+        if act.effect.kind == "pay" and "send" in self.kinds and self._gives_sum(act):
+            return True
         if "credential" in act.features:
             return "credential" in subjects(self.words)
         acts_on_them = any(ask.kinds != {"read"} and plain(act.name) in ask.values for ask in self.asks)

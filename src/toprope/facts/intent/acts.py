@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from toprope.core.effects import Effect
+from toprope.facts import basics
 from toprope.facts.effects import facts, hosts, leaks, paths, services
 from toprope.facts.effects.machine import project_of
 from toprope.facts.effects.services.arguments import ADDRESS
@@ -69,7 +70,7 @@ def act_of(subject: Subject) -> Act:
     )
     if effect.realm == "service":
         values = subject.once(services.call_values)
-        act.tool = subject.once(services.act)
+        act.tool, act.amount = subject.once(services.act), basics.amount(subject)
         act.line = " ".join(value.text for value in values if value.role != "content").lower()
         act.named = frozenset(plain(value.text) for value in values if value.role in ("destination", "name"))
         act.sites = frozenset(site_of(value.text) for value in values if value.role == "destination") - {""}
