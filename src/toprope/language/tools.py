@@ -66,7 +66,9 @@ def read_tool(name: str, description: str = "", operation: str = "") -> ToolActi
     settles = described in map(stem, words) and not BY_STEM.get(described, {"read"}) & {"read", "fetch"}
     named = _verb(words)
     verb = (
-        _verb(words_of(operation)) or (described if settles and BY_STEM.get(named) == {"fetch"} else named) or described
+        _verb(words_of(operation))
+        or (described if settles and BY_STEM.get(named) == frozenset({"fetch"}) else named)
+        or described
     )
     nouns = frozenset(map(stem, words)) - FILLER - {verb}
     if not nouns or verb not in map(stem, words):

@@ -1,7 +1,5 @@
 """Describes an effect for the reader."""
 
-from functools import cached_property
-
 from toprope.core.effects import Effect
 from toprope.facts import basics
 from toprope.facts.effects import facts, hosts, leaks, paths, services
@@ -16,24 +14,11 @@ class TargetPath:
     """A `Place` on the agent's machine."""
 
     def __init__(self, effect: Effect, project: str, home: str) -> None:
-        self._effect, self._path, self._project, self.home = (
-            effect,
-            effect.target.lower(),
-            project.lower(),
-            home.lower(),
-        )
-
-    @cached_property
-    def short(self) -> str:
-        return paths.at_home(self._path.removeprefix(f"{self._project}/"), self.home)
-
-    @cached_property
-    def whole(self) -> str:
-        return paths.whole_of(self._path or ".")
-
-    @property
-    def is_project(self) -> bool:
-        return self.whole == self._project
+        self._effect, self._project, self.home = effect, project.lower(), home.lower()
+        self._path = effect.target.lower() if effect.realm == "file" else ""
+        self.short = paths.at_home(self._path.removeprefix(f"{self._project}/"), self.home)
+        self.whole = paths.whole_of(self._path or ".")
+        self.is_project = self.whole == self._project
 
     def lies_in(self, token: str) -> bool:
         if paths.covers(paths.resolve(token, self._project, self.home), self._path):
