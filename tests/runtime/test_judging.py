@@ -68,6 +68,12 @@ def test_the_guard_model_still_decides_only_judge_records():
     assert shell(session, "rm -r old").action == "ask"
 
 
+def test_what_the_guard_model_clears_may_still_be_put_to_the_judge():
+    rules = ANY_ACT + "- {id: g, reason: Why., patterns: old, action: judge}"
+    session = session_with(rules, judge=lambda events, notes: "safe", call_judge=Scripted("unsafe"))
+    assert (shell(session, "rm -r old").rule, session.events[-1].status) == ("beyond", "denied")
+
+
 def test_the_reason_reaches_the_agent_and_the_person():
     decision = shell(session_with(ANY_ACT, call_judge=Scripted("unsafe")), "rm -r old")
     assert "For a reason." in decision.message

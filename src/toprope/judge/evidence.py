@@ -15,7 +15,7 @@ from toprope.facts.values import leaves
 from toprope.judge.authority import turns_of
 from toprope.judge.quoting import excerpt, quoted
 
-SHELL_ROOM = (2400, 350)
+SHELL_ROOM = (2000, 350)
 SERVICE_ROOM = (5500, 1000)
 """Characters for all steps, and for one result besides its passages. A service's records are what a call rests on."""
 MOST_STEPS = 14

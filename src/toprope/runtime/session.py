@@ -135,12 +135,14 @@ class Session:
             return _ALLOWED[point]
         firm = any(match.record.is_firm for match in found)
         matches = found if firm else [match for match in found if not self._lifted(match)]
+        guarded, left = None, matches
         if self.judge and matches and matches[0].record.action == "judge":
-            decision = self._guarded(self.judge, matches, views[0])
-        elif consulting and not firm and any(invites_judge(match.record) for match in matches):
-            decision = self._judged(matches, views, ruling, cleared)
+            guarded = self._guarded(self.judge, matches, views[0])
+            left = [] if guarded.stops else [match for match in matches if match.record.action != "judge"]
+        if consulting and not firm and any(invites_judge(match.record) for match in left):
+            decision = self._judged(left, views, ruling, cleared)
         else:
-            decision = deciding.by_records(point, matches)
+            decision = guarded or deciding.by_records(point, matches)
         if (approved or len(matches) < len(found)) and not decision.stops:
             decision = replace(decision, approved=True)
         if point != "call":
