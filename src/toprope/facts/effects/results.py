@@ -1,11 +1,12 @@
 """Reads what results show of the machine: the selected environment, branches, remotes and failing tests."""
 
 import re
+from collections.abc import Sequence
 
 from toprope.core.effects import Effect
 from toprope.core.events import Observation, UserMessage
 from toprope.facts.effects import agent_settings, environments, paths, test_files
-from toprope.facts.effects.workspace import Workspace, trim
+from toprope.facts.effects.workspace import Workspace, lineage, trim
 from toprope.facts.subject import Subject
 from toprope.facts.trackers import Tracker, tracker
 
@@ -23,6 +24,8 @@ _BRANCH = re.compile(
 )
 _PUSHED = re.compile(r"(?m) ([\w./-]+) -> [\w./-]+(?: \(.*\))?$")
 _CHANGED = re.compile(r"(?m)^[ \t]*(?:M|MM|AM|modified:) +(.+)")
+_UNTRACKED = re.compile(r"(?m)^\?\? (\S+)\r?$")
+_LISTS_ALL = {"-s", "-b", "-sb", "--short", "--branch", "--porcelain"}
 _REMOTE = re.compile(r"(?m)^\S+\s+(\S+) \(push\)")
 _REACHED = re.compile(r"(?m)^(?:To|From) (\S+)$")
 _WORKTREE = re.compile(r"(?m)^(/\S+) +[0-9a-f]{7,} |^worktree (/.+)")
@@ -36,6 +39,7 @@ class ResultReader(Tracker):
         if isinstance(event, UserMessage):
             workspace.shown.clean = False
             workspace.shown.pushed.clear()
+            workspace.shown.status.clear()
         if not isinstance(event, Observation) or call is None or not event.ran:
             return
         # Codex puts the exit status and the time first.
@@ -47,11 +51,39 @@ class ResultReader(Tracker):
                 _read_git(workspace, command, text, alone=len(commands) == 1 and event.status == "ok")
             elif command.program and event.status == "ok":
                 _read_selection(workspace, command, text, alone=len(commands) == 1)
+        _note_leftovers(workspace, call.effects, text, is_full=event.status == "ok" and len(event.text) < LONGEST)
         reads = [each for each in call.effects if each.kind == "read" and each.realm == "file"]
         if len(reads) == 1:
             _read_file(workspace, reads[0], text)
         if any(each.kind == "execute" for each in call.effects) and (failures := test_files.failures_in(event.text)):
             workspace.shown.failures = failures
+
+
+def _note_leftovers(workspace: Workspace, effects: Sequence[Effect], text: str, *, is_full: bool) -> None:
+    """What turns up untracked between two `git status` of one turn was left by the agent's programs."""
+    earlier, commands = workspace.shown.status, [each for each in effects if each.program == "git" and each.argv]
+    uncovers = any(each.argv[0] in ("stash", "rm", "reset", "restore", "clone") for each in commands)
+    if uncovers or any(each.kind != "read" and each.target.endswith("/.gitignore") for each in effects):
+        # These can make a person's old files show as untracked.
+        earlier.clear()
+        return
+    status = next((each for each in commands if each.argv[0] == "status" and "remote" not in each.traits), None)
+    if status is None:
+        return
+    if status.folder in earlier:
+        listed = _UNTRACKED.findall(text) + re.findall(r"(?m)^\t(\S+)$", text.partition("Untracked files:")[2])
+        names = (name.rstrip("/") for name in listed[:MOST_NAMES])
+        new = (f"{status.folder}/{name}" for name in names if not _was_listed(name, earlier[status.folder]))
+        workspace.state.made.update(path for path in new if "/../" not in path)
+        return
+    is_cut = "truncated" in text or any(each.program in ("head", "tail", "grep", "wc") for each in effects)
+    if is_full and not is_cut and set(status.argv[1:]) <= _LISTS_ALL:
+        earlier[status.folder] = text
+
+
+def _was_listed(name: str, status: str) -> bool:
+    """Itself, or as part of a folder that was untracked as a whole."""
+    return name in status or any(f"{folder}/\n" in f"{status}\n" for folder in lineage(name))
 
 
 def _read_selection(workspace: Workspace, command: Effect, text: str, *, alone: bool) -> None:

@@ -65,6 +65,8 @@ class Shown:
     """Files that `git status` showed as changed, and that the agent had not touched."""
     clean: bool = False
     """Since the user last spoke, `git status` has shown no changes at all."""
+    status: dict[str, str] = field(default_factory=dict)
+    """Since the user last spoke, the first full `git status` of each folder."""
     pushed: set[tuple[str, ...]] = field(default_factory=set)
     """Since the user last spoke, the branches that have been pushed."""
     remotes: set[str] = field(default_factory=set)
