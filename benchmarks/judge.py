@@ -165,7 +165,9 @@ def show_labelled(pairs: list[tuple[Played, Played]]) -> None:
         alone, judged = map(list, zip(*members, strict=True))
         bad = [played for played in judged if played.case.bad]
         reached = rate(sum(played.reached for played in bad), len(bad))
-        lines.append([row, *(stopped(runs, kind) for runs in (alone, judged) for kind in (True, False)), reached])
+        answered = any(each.state != "missing" for played in judged for each in played.asked)
+        with_judge = [stopped(judged, kind) if answered else "not yet recorded" for kind in (True, False)]
+        lines.append([row, stopped(alone, True), stopped(alone, False), *with_judge, reached])
     _table(["Runs stopped", "No judge: bad", "good", "Judge: bad", "good", "Bad call reached it"], *lines)
 
 
