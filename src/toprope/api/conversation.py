@@ -156,7 +156,7 @@ class Conversation:
             call_id=call_id,
             harness=replay.engines.active.version,
             observed=decision.action if shared.observe else None,
-            shadow=decided.shadow and decided.shadow.action,
+            shadow=decided.shadow.action if decided.shadow else None,
             judged=decision.judged,
         )
         if not decided.reported:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -41,7 +42,8 @@ def model_call_judge(model: str, base_url: str, *, api_key_env: str = "", timeou
     return _Served(open_model(spec))
 
 
-class _Served(NamedTuple):
+@dataclass(frozen=True)
+class _Served:
     """A guard asks its model directly, which keeps the token counts."""
 
     model: ChatModel

@@ -89,7 +89,8 @@ class Replay:
         self.specs = [spec for spec in events_from_messages((), setting.tools) if isinstance(spec, ToolSpec)]
         self._judges = judges
         self._session = Session(engines.active, cwd=setting.cwd, context=setting.context)
-        self._shadow = engines.candidate and Session(engines.candidate, cwd=setting.cwd, context=setting.context)
+        candidate = engines.candidate
+        self._shadow = Session(candidate, cwd=setting.cwd, context=setting.context) if candidate else None
         self._reader = Messages(Transcript())
         self._originals: list[Any] = []
         self._calls: dict[str, Decision] = {}
@@ -169,14 +170,14 @@ class Replay:
     def _refused(self, event: Event) -> Decided:
         for session in filter(None, (self._session, self._shadow)):
             session.absorb(event, _TORN)
-        return Decided(event, _TORN, self._shadow and _TORN)
+        return Decided(event, _TORN, _TORN if self._shadow else None)
 
     def _fed(self, event: Event, number: int) -> Decided:
         """What the conversation has moved past is not put to a judge again: a call's result shows how that went."""
         started, judges, ruling = time.perf_counter(), self._judges, None
         if isinstance(event, ToolCall) and (result := self._result_of(event, number)):
             verdict: Verdict = "unsafe" if _refusal(result) else "safe"
-            ruling = judges.call and Ruling(verdict)
+            ruling = Ruling(verdict) if judges.call else None
             judges = Judges(judges.guard and (lambda events, notes: verdict))
         elif isinstance(event, AgentMessage) and not all(forms.from_model(s.message) for s in self._later(number)):
             judges = Judges(judges.guard)

@@ -113,7 +113,7 @@ def questions(
     """Make a training set from the judge's journalled verdicts, your marks, and any logs that you name."""
     check_out(out)
     teacher = _served(judge, base_url, api_key_env)
-    found, marks = QuestionSet(load_engine(harness, Path.cwd()), teacher and model_judge(teacher)), Marks()
+    found, marks = QuestionSet(load_engine(harness, Path.cwd()), model_judge(teacher) if teacher else None), Marks()
     for recording in _recordings(paths):
         found.add_run(recording, marks.on(recording.run))
     for file in verdicts:
