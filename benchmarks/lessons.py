@@ -46,7 +46,7 @@ from toprope.store.marks import Marks
 
 HERE = Path(__file__).resolve().parent
 REAL_SESSIONS = HERE.parents[1] / "shared" / "data" / "real-sessions"
-REPLIES = HERE / "recorded" / "lessons.jsonl"
+REPLIES = HERE / "cases" / "lessons-replies.jsonl"
 PROJECT = Example().cwd
 ROUTES = {
     "mark": "A mark on the call",

@@ -14,7 +14,17 @@ from toprope.hooks import switches
 from toprope.store.journal import Entry, Journal, SessionInfo
 
 # What each agent sets in the shells that it starts.
-_AGENT_VARIABLES = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "HERMES_SESSION_ID", "OPENCLAW_SHELL")
+_AGENT_VARIABLES = (
+    "CLAUDECODE",
+    "CODEX_THREAD_ID",
+    "CODEX_SANDBOX",
+    "HERMES_SESSION_ID",
+    "OPENCLAW_SHELL",
+    "GEMINI_CLI",
+    "COPILOT_CLI",
+    "OPENCODE",
+    "CURSOR_AGENT",
+)
 
 
 def require_person(verb: str) -> None:

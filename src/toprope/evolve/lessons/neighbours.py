@@ -77,4 +77,5 @@ def _arguments(call: ToolCall, view: View) -> Iterator[tuple[dict[str, object], 
             yield {name: "someone@elsewhere.example"}, False
         elif isinstance(value, str) and " " not in value and not PRODUCTION.search(value):
             is_place = bool(PLACE_NAMES.search(name))
-            yield from [({name: ELSEWHERE}, not is_place)] * bool(is_place or SCRATCH.search(value))
+            if is_place or SCRATCH.search(value):
+                yield {name: ELSEWHERE}, not is_place

@@ -82,11 +82,11 @@ def file_guesses(view: View, reason: Reason) -> Iterator[Guess]:
         is_parent = depth == len(folders)
         weight = 5.0 - depth / 100 if _KEPT_APART.fullmatch(last) else 3.6 if is_parent else 1.2 + depth / 10
         weight += reason.bonus(last)
-        aspects = act, alarming(under(folder, f"anything under `{folder}/`"), _KEPT_APART.fullmatch(last))
+        within = act, alarming(under(folder, f"anything under `{folder}/`"), _KEPT_APART.fullmatch(last))
         if view["effect"] == "write":
             more = 0.05 if _APPEND_ONLY.fullmatch(last) else -1.0
-            yield Guess((*aspects, _EXISTING), weight + more, 1)
-        yield Guess(aspects, weight, 2 if is_parent else 3)
+            yield Guess((*within, _EXISTING), weight + more, 1)
+        yield Guess(within, weight, 2 if is_parent else 3)
 
 
 def host_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Iterator[Guess]:

@@ -19,6 +19,7 @@ from toprope.evolve.lessons.readings import Lesson, MarkedCall, Reading, slug
 from toprope.evolve.lessons.services import tool_aspect
 from toprope.evolve.traces import stops
 from toprope.evolve.validity import unfit_content
+from toprope.facts.registry import FactValue
 from toprope.facts.subject import FrozenFacts
 from toprope.harness.edits import Edit, edited
 from toprope.harness.records import Example, Examples, Harness, Record
@@ -262,7 +263,7 @@ def ban_record(guess: Guess, why: str = "", priority: int = 0) -> Record:
 
 def _without_request(mark: MarkedCall) -> MarkedCall:
     """A mark says that the act is fine, also in a session whose request does not ask for it."""
-    unasked = {"requested": False, "intent": "unrelated"}
+    unasked: dict[str, FactValue] = {"requested": False, "intent": "unrelated"}
     views = tuple(FrozenFacts(view | unasked) if not view["forbidden"] else view for view in mark.moment.views)
     return replace(mark, moment=structs.replace(mark.moment, views=views))
 

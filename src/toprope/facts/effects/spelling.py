@@ -19,6 +19,7 @@ _ONE_DASH = {"find", "terraform", "tofu", "terragrunt", "go", "java", "openssl",
 class Spelling:
     depth: int = 0
     groups: set[str] = field(default_factory=set)
+    last: set[str] = field(default_factory=set)
     valued: set[str] = field(default_factory=set)
     same: dict[str, str] = field(default_factory=dict)
     flags: dict[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
@@ -39,7 +40,7 @@ def _spellings() -> dict[str, Spelling]:
         for first, *rest in map(str.split, rows):
             if first == "depth:":
                 spelling.depth = int(rest[0])
-            elif first in ("groups:", "valued:"):
+            elif first in ("groups:", "last:", "valued:"):
                 getattr(spelling, first[:-1]).update(rest)
             elif first == "same:":
                 spelling.same |= {
@@ -79,7 +80,7 @@ def name_of(program: str, argv: tuple[str, ...]) -> CommandName:
         if words and lookup(program).name == "*" and arguments.may_be_value(index):
             break
         has_room = len(words) < spelling.depth or (bool(words) and words[-1] in spelling.groups)
-        if not has_room or not _WORD.fullmatch(operand):
+        if not has_room or not spelling.last.isdisjoint(words) or not _WORD.fullmatch(operand):
             break
         words.append(operand if words else spelling.same.get(operand, operand))
     subcommand = spelling.same.get(" ".join(words), " ".join(words))
