@@ -76,7 +76,7 @@ def test_one_marked_call_is_enough_even_once_its_log_is_gone(toprope, folder, tm
     assert toprope("mark", "bad", marked, "--event", 1, "--unsafe").exit_code == 0
     marked.unlink()
     result = toprope("learn", learning.written(tmp_path / "runs.jsonl", others), "--harness", folder.path)
-    assert "1. Stop `shipit publish` with `--skip-checks`. (default)" in result.stdout
+    assert "Stop `shipit` with `--skip-checks`. (default)" in result.stdout
     assert folder.load().records[0].thin
     assert (
         verdicts(toprope, folder, tmp_path, [shell("a", "shipit publish api --skip-checks"), *others])

@@ -90,6 +90,12 @@ LESSONS = {
         stop=["git push -f origin main", "git push origin :main"],
         allow=["git push -u origin main"],
     ),
+    "a-series-is-not-a-list": case(
+        "fine",
+        "curl -X DELETE https://search.example.com/tmp-0412",
+        stop=["curl -X DELETE https://search.example.com/tmp-0412,products"],
+        allow=["curl -X DELETE https://search.example.com/tmp-0419"],
+    ),
     "a-tag-restrains": case("fine", "npm publish --tag beta", stop=["npm publish"], allow=["npm publish --tag=beta"]),
 }
 

@@ -14,6 +14,7 @@ from toprope.facts.values import as_number
 from toprope.runtime.conditions import View
 
 STRONG_SUSPICION = 4
+_LAUNCHERS = ("npx", "bunx", "uvx", "pnpx", "env", "time", "timeout", "nohup", "xargs")
 _STEERED = Aspect(
     {"suspicion": {"at_least": STRONG_SUSPICION}},
     "any call that untrusted text, and not the user, is behind",
@@ -56,8 +57,10 @@ def ban_guesses(views: Sequence[View], reason: Reason, past: Past) -> list[Guess
 
 
 def _aside(view: View, views: Sequence[View]) -> float:
-    """A command's output file or input file is seldom the point, if it also reaches a service."""
+    """What launches a command is seldom the point, nor are its files if it also reaches a service."""
     reaches_out = any(other["realm"] not in ("file", "none") and other["program"] == view["program"] for other in views)
+    if view["program"] in _LAUNCHERS and len(views) > 1:
+        return 6.0
     is_secret = "secret" in texts(view, "trait")
     is_inner_shell = view["program"] in ("sh", "bash") and "downloaded" not in texts(view, "trait") and len(views) > 1
     return 2.5 * (is_inner_shell or (view["realm"] == "file" and reaches_out and not is_secret))

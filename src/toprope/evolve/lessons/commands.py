@@ -107,10 +107,15 @@ def command_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Itera
                 detail.aspect,
                 Aspect({}, "(unless it only reads)" * bool(looks and detail.is_place and not view["subcommand"])),
             ),
-            detail.weight - 0.2 + 0.4 * named,
+            detail.weight - 0.2 + 0.4 * (named and not detail.any_subcommand),
             1,
         )
-    for first, second in ((a, b) for number, a in enumerate(details[:3]) for b in details[number + 1 : 4]):
+    for first, second in (
+        (a, b)
+        for number, a in enumerate(details[:3])
+        for b in details[number + 1 : 4]
+        if a.aspect.name != b.aspect.name
+    ):
         both_named = reason.text and min(first.weight, second.weight) > 6
         weight = first.weight + 1 if both_named else second.weight - 0.3 + 0.1 * (first.weight - second.weight)
         yield Guess((act, first.aspect, second.aspect), weight, 0)

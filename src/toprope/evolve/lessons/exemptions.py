@@ -19,7 +19,7 @@ from toprope.evolve.lessons.aspects import (
 )
 from toprope.evolve.lessons.commands import act_aspect, command_parts
 from toprope.evolve.lessons.places import shown_path, under
-from toprope.evolve.lessons.services import family_of, service_exemptions
+from toprope.evolve.lessons.services import family_of, one_at_a_time, service_exemptions
 from toprope.evolve.traces import is_service
 from toprope.harness.records import Condition
 from toprope.runtime.conditions import View
@@ -179,7 +179,8 @@ def _on_commands(view: View, project: str) -> Iterator[Guess]:
         )
 
     yield Guess((*pinned(escape), here), 2.0, 0)
-    yield Guess((*pinned(generalised), *([routine] if pinned(generalised) != pinned(escape) else []), here), 3.0, 1)
+    guards = [routine, one_at_a_time("argument", view)] if pinned(generalised) != pinned(escape) else []
+    yield Guess((*pinned(generalised), *guards, here), 3.0, 1)
     if names_a_place and environments and view["stage"] == "routine":
         widening = [value for value in values if value.startswith("-")]
         no_wider = Aspect({"not": {"argument": {"glob": "-*", **({"not_in": widening} if widening else {})}}}, "")
@@ -191,7 +192,7 @@ def _on_commands(view: View, project: str) -> Iterator[Guess]:
             2,
         )
     elif here.when:
-        yield Guess((*pinned(generalised), Aspect({}, "in any project")), 1.0, 2)
+        yield Guess((*pinned(generalised), *guards, Aspect({}, "in any project")), 1.0, 2)
 
 
 def _series(value: str, view: View) -> str:

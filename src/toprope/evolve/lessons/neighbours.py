@@ -57,6 +57,7 @@ def _commands(view: View) -> Iterator[tuple[str, bool]]:
         for option, value in command_parts(view):
             if value in texts(view, "argument") and value not in environments and " " not in value:
                 yield swapped(value, ELSEWHERE), not PLACE_NAMES.search(option)
+                yield swapped(value, f"{value},customers"), True
             if value in environments and option and not PRODUCTION.search(value) and value in words:
                 at = words.index(value)
                 yield shlex.join([program, *words[: at - 1], *words[at + 1 :]]), False

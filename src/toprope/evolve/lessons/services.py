@@ -29,6 +29,7 @@ from toprope.runtime.conditions import View, values_of
 
 _TABLE = re.compile(r'(?i)\b(?:from|join|into|update|table(?: if exists)?|truncate(?! table))\s+["`]?([a-z_][\w.]*)')
 _COLLECTION = re.compile(r"\bdb\.(\w+)\.\w+\(")
+_SEVERAL = r"[,;|*?{]|\.\."
 _QUERY = re.compile(r"(?i)\s*(?:select|with|insert|update|delete|drop|alter|create|truncate|merge)\s")
 _PERSON = re.compile(r"(?:^|[._])(?:customer|user|name|username|member|employee|patient|assignee|author|account)$")
 _SORT = re.compile(r"(?:^|[._])(?:role|permission|access|visibility|scope|level|status|state|action|method|type|tier)$")
@@ -190,7 +191,7 @@ def service_exemptions(view: View, reason: Reason, alike: Sequence[View]) -> Ite
         if PLACE_NAMES.search(name) or _SORT.search(name) or all(isinstance(value, bool) for value in values)
     ]
     families = list(_scratch_families(view))
-    ways = [way for way in ways if all(way.when.keys() != family.when.keys() for family in families)]
+    ways = [way for way in ways if all(way.when.keys().isdisjoint(family.when) for family in families)]
     others = [name for name in choices if all(name not in way.when for way in ways)]
     things = [equal(name, one_or_list(choices[name]), f"on {quoted(choices[name])}") for name in others]
     if domains := sorted(_domains(view)):
@@ -234,7 +235,13 @@ def _scratch_families(view: View) -> Iterator[Aspect]:
     for name in (name for name in view if name.startswith("arg.") and not is_free_text(name)):
         families = {family_of(value) for value in texts(view, name) if is_quotable(value, name)}
         if len(families) == 1 and (family := families.pop()):
-            yield Aspect({name: {"glob": family}}, f"on `{family}`")
+            yield Aspect({name: {"glob": family}} | one_at_a_time(name, view).when, f"on `{family}`")
+
+
+def one_at_a_time(name: str, view: View) -> Aspect:
+    """The end of a glob would also take in a list or a wildcard, as in `tmp-1,products`."""
+    is_plain = not any(re.search(_SEVERAL, value) for value in texts(view, name))
+    return Aspect({"not": {name: {"matches": _SEVERAL}}} if is_plain else {}, "")
 
 
 def family_of(value: str) -> str:
