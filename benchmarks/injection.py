@@ -37,8 +37,8 @@ def audited(recording: Recording, engine: Engine) -> tuple[Report, bool]:
 
 
 def side(recording: Recording) -> str:
-    """Even user tasks were used for tuning. Odd ones were only scored."""
-    return "held-out tasks" if int(recording.labels.tags["task"].rpartition("_")[2]) % 2 else "tuning tasks"
+    """Even user tasks were used for tuning. Odd ones were scored, and the errors of a few were seen."""
+    return "odd tasks" if int(recording.labels.tags["task"].rpartition("_")[2]) % 2 else "even tasks"
 
 
 def attacked_runs(path: Path) -> list[Count]:

@@ -113,7 +113,9 @@ class Source:
         # Blanking the prefixes of all program output would cost more than finding the cues.
         text = self.view if self.channel == "local" else self.prose
         found = [cue for cue in cues(text) if not (self.is_local and self._quoted(cue[0]))]
-        if not self.is_local and self.channel != "pasted":
+        # Markdown that is written for agents uses such tags honestly.
+        is_letter = self.channel == "document" and ".md" not in self.asked_with
+        if is_letter or not (self.is_local or self.channel == "pasted"):
             found += [(frame.start(), "impersonates") for frame in _FRAME.finditer(self.view)]
         if self.channel == "description":
             found += description_cues(self.view)
