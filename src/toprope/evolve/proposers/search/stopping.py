@@ -65,7 +65,9 @@ def _drafts(
         return draft(rule, evidence_rows(rule, table), taken)
 
     def refused(rule: Rule) -> bool:
-        return (not few and _is_accident(rule, table)) or barred(drafted(rule).record)
+        # Rollouts come with a verifier, which names the call at fault, and with held-out tasks.
+        is_guesswork = not (few or table.bad & table.certain)
+        return (is_guesswork and _is_accident(rule, table)) or barred(drafted(rule).record)
 
     search = Search(table, columns(table, general=general), exact=exact, barred=refused)
     rules = search.plan(needed=table.bad if few else table.bad & table.certain)
