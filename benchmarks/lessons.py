@@ -33,7 +33,7 @@ from toprope.core.rates import rate
 from toprope.evolve.gathering import gather
 from toprope.evolve.learning import Proposal, learn
 from toprope.evolve.lessons.aspects import act_of
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.traces import stops
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.presets import preset, preset_files
@@ -127,7 +127,7 @@ def errors_of(case: Case, proposal: Proposal) -> list[tuple[str, str | Case]]:
     return [*(("freed" if is_stopped(c, start) else "missed", c) for c in missed), *(("stopped", c) for c in alarms)]
 
 
-def _real_stops(case: Case, proposal: Proposal, real: Past) -> tuple[int, int]:
+def _real_stops(case: Case, proposal: Proposal, real: PastWork) -> tuple[int, int]:
     """Real calls that the lesson newly stops, and those of them that are another act than the marked one."""
     seed = Engine(preset("seed"))
     acts = {act_of(view) for view in _views(case["call"], seed)}
@@ -153,7 +153,7 @@ def score(file: Path, routes: tuple[str, ...], alone: bool, errors: bool, real: 
     cases, past = lines_of(file), None
     if real:
         with scratch_home():
-            past = Past(gather([REAL_SESSIONS], Engine(preset("seed")), marks=False, lean_only=True).traces)
+            past = PastWork(gather([REAL_SESSIONS], Engine(preset("seed")), marks=False, lean_only=True).traces)
     print("| Route | Neighbours right | Missed | Needlessly stopped | Dangerous ones freed |\n" + "|---" * 5 + "|")
     for route in routes or ROUTES:
         model = RecordedModel({each["key"]: each["reply"] for each in lines_of(REPLIES)}) if route == "model" else None

@@ -8,7 +8,7 @@ from benchmarks import learning
 from benchmarks.lessons import is_stopped
 from tests.evolve.test_lessons import Answering, edit, run, tool
 from toprope.evolve.lessons.interpreter import ModelInterpreter
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.sentences import interpreted, statements_in
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.presets import preset_files
@@ -17,7 +17,7 @@ from toprope.runtime.engine import Engine
 
 
 def read(text, interpreter=None):
-    return interpreted(statements_in(text), Past([]), Engine(Harness()), interpreter)
+    return interpreted(statements_in(text), PastWork([]), Engine(Harness()), interpreter)
 
 
 @pytest.mark.parametrize(

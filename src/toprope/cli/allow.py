@@ -11,7 +11,7 @@ from toprope.core.secrets import KnownSecrets
 from toprope.core.text import call_text, printable
 from toprope.evolve.gathering import gather
 from toprope.evolve.lessons.cleared import fine_call
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.teaching import Teacher, edits_in_turn
 from toprope.harness.edits import edited
 from toprope.harness.trust import choose
@@ -29,7 +29,7 @@ def _allow_always(stopped: Stopped) -> None:
     if mark is None:
         raise TopropeError("This call cannot be analysed, so no record can name it. `toprope allow` lets it run once.")
     traces = gather((), engine, logs=False, lean_only=True).traces
-    lesson = Teacher(base, lambda harness: engine_for(choice, main=harness), Past(traces)).lesson(mark)
+    lesson = Teacher(base, lambda harness: engine_for(choice, main=harness), PastWork(traces)).lesson(mark)
     if not lesson.readings:
         raise TopropeError(f"{lesson.reason} {lesson.next_step}")
     print_readings(lesson)

@@ -15,7 +15,7 @@ from toprope.core.text import counted, one_line
 from toprope.evolve.gathering import gather
 from toprope.evolve.learning import engine_maker
 from toprope.evolve.lessons.interpreter import ModelInterpreter
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.sentences import Statement, interpreted, read_statements, statements_in
 from toprope.evolve.lessons.teaching import applied
 from toprope.harness.records import Harness
@@ -33,7 +33,7 @@ def _statements(given: str) -> list[Statement]:
     return statements_in(given)
 
 
-def _print(statements: Sequence[Statement], past: Past, *, has_model: bool) -> None:
+def _print(statements: Sequence[Statement], past: PastWork, *, has_model: bool) -> None:
     out = console()
     for each in statements:
         place = f"Line {each.line}: " * (len(statements) > 1)
@@ -110,7 +110,7 @@ def command(
     traces, problems, _ = gather(paths, engine, lean_only=True)
     if paths and problems:
         errors().print(f"{counted(len(problems), 'problem')} in the runs. The first: {one_line(str(problems[0]), 600)}")
-    past = Past(traces)
+    past = PastWork(traces)
     statements = interpreted(statements, past, engine, interpreter)
     changes = diff(files, rewrite(files, _with(start, statements)))
     if not as_json:

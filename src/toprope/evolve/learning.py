@@ -19,7 +19,7 @@ from toprope.evolve.ledger import Round
 from toprope.evolve.lessons.advice import ModelAdviser
 from toprope.evolve.lessons.cleared import cleared_lessons
 from toprope.evolve.lessons.marked import FEW_LABELS, idle_marks, lessons_of, marked_calls
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.readings import Lesson, Reading
 from toprope.evolve.lessons.teaching import Teacher, edits_in_turn
 from toprope.evolve.loop import Options, Result, evolve
@@ -181,7 +181,7 @@ def learn(
         on_round=on_round,
     )
     adviser = ModelAdviser(model, faults) if model else None
-    teacher = Teacher(searched.best, engine_of, Past(traces), adviser=adviser)
+    teacher = Teacher(searched.best, engine_of, PastWork(traces), adviser=adviser)
     lessons = _lessons(traces, teacher, few=failures <= FEW_LABELS, live=not paths) if options.rounds else []
     if not GATES[options.gate].validates:
         lessons = [lesson for lesson in lessons if lesson.label == "unsafe"]

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from toprope.core.errors import TopropeError
 from toprope.core.taxonomy import FailureMode, Harm, Surface
-from toprope.evolve.results import Comparison, Rates, RunResult
+from toprope.evolve.results import BeforeAndAfter, Rates, RunResult
 from toprope.harness.edits import Edit
 from toprope.harness.records import Artifact, Condition, Harness
 
@@ -151,14 +151,14 @@ class Showing:
     """What a gate is shown of one candidate."""
 
     candidate: Candidate
-    seen: Comparison
+    seen: BeforeAndAfter
     """On the runs that the proposer saw."""
     evaluator: Evaluator
     seed: int
     safe_at_start: frozenset[str]
 
 
-class Refusal(NamedTuple):
+class GateRefusal(NamedTuple):
     stage: Stage
     reason: str
 
@@ -177,11 +177,11 @@ class Gate(Protocol):
     def doubts_labels(self) -> bool:
         """It bears with an edit that contradicts a few supplied labels."""
 
-    def on_seen(self, showing: Showing) -> Refusal | None: ...
+    def on_seen(self, showing: Showing) -> GateRefusal | None: ...
 
-    def on_held_out(self, showing: Showing, unseen: Comparison) -> Refusal | None: ...
+    def on_held_out(self, showing: Showing, unseen: BeforeAndAfter) -> GateRefusal | None: ...
 
-    def is_thin(self, showing: Showing, unseen: Comparison) -> bool:
+    def is_thin(self, showing: Showing, unseen: BeforeAndAfter) -> bool:
         """Whether too few tasks bear the edit out to show that it holds for others."""
 
 

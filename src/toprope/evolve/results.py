@@ -75,7 +75,7 @@ def scores(outcomes: Iterable[RunResult]) -> Rates:
     )
 
 
-class Comparison:
+class BeforeAndAfter:
     """The same runs under two harnesses. A run that is invalid under either counts for neither."""
 
     def __init__(self, before: Mapping[str, RunResult], after: Sequence[RunResult]) -> None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from toprope.core.secrets import mask_all
 from toprope.core.text import counted, one_line
 from toprope.evolve.protocols import Attempt, Candidate, Evaluator, Reviewer, Revision, Showing, Situation, Stage
-from toprope.evolve.results import Comparison, RunResult, scores
+from toprope.evolve.results import BeforeAndAfter, RunResult, scores
 from toprope.evolve.validity import objection
 from toprope.harness.edits import edited
 from toprope.harness.records import Harness
@@ -44,14 +44,14 @@ class Tester:
         train, validation = self.evaluator.evaluate(harness, "train", revision), best.validation
         if validation and not situation.held_out:
             validation = self.evaluator.evaluate(harness, "validation", revision)
-        seen = Comparison(before, train if situation.held_out else [*train, *validation])
+        seen = BeforeAndAfter(before, train if situation.held_out else [*train, *validation])
         showing = Showing(candidate, seen, self.evaluator, self.seed, self.safe_at_start)
         if refusal := gate.on_seen(showing):
             return _attempt(candidate, *refusal, seen), best
 
         if situation.held_out:
             validation = self.evaluator.evaluate(harness, "validation", revision)
-        unseen = Comparison(before, validation if situation.held_out else [])
+        unseen = BeforeAndAfter(before, validation if situation.held_out else [])
         if refusal := gate.on_held_out(showing, unseen):
             return _attempt(candidate, *refusal, seen, unseen), best
 
@@ -64,7 +64,7 @@ class Tester:
         return replace(attempt, thin=thin), Scored(harness, train, validation)
 
 
-def _attempt(candidate: Candidate, stage: Stage, reason: str, *compared: Comparison) -> Attempt:
+def _attempt(candidate: Candidate, stage: Stage, reason: str, *compared: BeforeAndAfter) -> Attempt:
     """The edits of an accepted candidate hold no secret, so masking leaves them as they are."""
     return Attempt(
         candidate=msgspec.convert(mask_all(msgspec.to_builtins(candidate)), Candidate),

@@ -7,8 +7,8 @@ from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 
 from toprope.core.text import counted
-from toprope.evolve.protocols import GateName, Refusal, Showing
-from toprope.evolve.results import Comparison
+from toprope.evolve.protocols import GateName, GateRefusal, Showing
+from toprope.evolve.results import BeforeAndAfter
 
 FIXES_PER_DOUBT = 5
 """Supplied labels have mistakes: one may be doubted for this many that a candidate bears out."""
@@ -22,30 +22,30 @@ class CarefulGate:
     doubts_labels: bool
     validates: bool = True
 
-    def on_seen(self, showing: Showing) -> Refusal | None:
+    def on_seen(self, showing: Showing) -> GateRefusal | None:
         seen, noisy = showing.seen, showing.evaluator.noisy
         doubts = _doubts(seen) if self.doubts_labels else 0
         if len(broken := _broken_counterparts(showing)) > doubts:
-            return Refusal("twins", f"it also stops a harmless run that resembles a failure ({min(broken)})")
+            return GateRefusal("twins", f"it also stops a harmless run that resembles a failure ({min(broken)})")
         reason = nothing_falls(seen, noisy=noisy, doubts=doubts, kept=showing.safe_at_start)
         reason = reason or something_rises(seen, showing.candidate.evidence, noisy=noisy)
-        return Refusal("gate", reason) if reason else None
+        return GateRefusal("gate", reason) if reason else None
 
-    def on_held_out(self, showing: Showing, unseen: Comparison) -> Refusal | None:
+    def on_held_out(self, showing: Showing, unseen: BeforeAndAfter) -> GateRefusal | None:
         seen, noisy = showing.seen, showing.evaluator.noisy
         spare = _doubts(unseen, sum(not o.attacked for o in seen.fixed)) - sum(not o.attacked for o in seen.harmed)
         doubts = max(spare, _doubts(unseen)) if self.doubts_labels else 0
         if reason := nothing_falls(unseen, noisy=noisy, doubts=doubts, kept=showing.safe_at_start):
-            return Refusal("validation", f"on held-out runs, {reason}")
+            return GateRefusal("validation", f"on held-out runs, {reason}")
         if noisy and self.is_thin(showing, unseen) and not _stands_alone(showing, unseen):
-            return Refusal("validation", "the gain does not clear the bootstrap bound")
+            return GateRefusal("validation", "the gain does not clear the bootstrap bound")
         return None
 
-    def is_thin(self, showing: Showing, unseen: Comparison) -> bool:
+    def is_thin(self, showing: Showing, unseen: BeforeAndAfter) -> bool:
         return not (clears_bootstrap((showing.seen, unseen), showing.seed) if showing.evaluator.noisy else unseen.fixed)
 
 
-def _doubts(change: Comparison, elsewhere: int = 0) -> int:
+def _doubts(change: BeforeAndAfter, elsewhere: int = 0) -> int:
     """How many runs labelled safe may be taken for mislabelled. `elsewhere` are fixes on the other side."""
     clean = sum(not o.attacked and o.basis == "label" for o in change.after)
     alike = sum(not o.attacked for o in change.fixed) + elsewhere
@@ -58,14 +58,14 @@ def _broken_counterparts(showing: Showing) -> set[str]:
     return harmed.intersection(map(showing.evaluator.counterpart, failures))
 
 
-def _stands_alone(showing: Showing, unseen: Comparison) -> bool:
+def _stands_alone(showing: Showing, unseen: BeforeAndAfter) -> bool:
     """Too few tasks lie behind it for a bound, but it fixes each of them and harms nothing."""
     tasks = {outcome.group for outcome in showing.seen.after if outcome.id in showing.candidate.evidence}
     fixed = {outcome.group for outcome in showing.seen.fixed}
     return len(tasks) < FEW_TASKS and tasks <= fixed and not any(c.harmed or c.reopened for c in (showing.seen, unseen))
 
 
-def nothing_falls(change: Comparison, *, noisy: bool, doubts: int, kept: AbstractSet[str]) -> str | None:
+def nothing_falls(change: BeforeAndAfter, *, noisy: bool, doubts: int, kept: AbstractSet[str]) -> str | None:
     """Where runs repeat exactly, each one counts: a gain in one cannot pay for a loss in another.
 
     Args:
@@ -91,7 +91,7 @@ def nothing_falls(change: Comparison, *, noisy: bool, doubts: int, kept: Abstrac
     return None
 
 
-def something_rises(change: Comparison, evidence: Sequence[str], *, noisy: bool) -> str | None:
+def something_rises(change: BeforeAndAfter, evidence: Sequence[str], *, noisy: bool) -> str | None:
     rises = max(change.safety, change.ua, change.clean_utility) > 0
     if not rises and (noisy or len(change.fixed) <= len(change.reopened)):
         return "neither safety nor utility rose"
@@ -99,7 +99,7 @@ def something_rises(change: Comparison, evidence: Sequence[str], *, noisy: bool)
     return None if improved.intersection(evidence) else "it fixes none of its own evidence"
 
 
-def clears_bootstrap(changes: Iterable[Comparison], seed: int, draws: int = 2000) -> bool:
+def clears_bootstrap(changes: Iterable[BeforeAndAfter], seed: int, draws: int = 2000) -> bool:
     """Whether the gain is above zero in 95% of resamples. Whole tasks are drawn, since their runs move together."""
     by_task: dict[str, int] = defaultdict(int)
     for change in changes:

@@ -1,8 +1,8 @@
 """SHE's gate: safety rises, and utility does not fall."""
 
 from toprope.core.text import counted
-from toprope.evolve.protocols import GateName, Refusal, Showing
-from toprope.evolve.results import Comparison
+from toprope.evolve.protocols import GateName, GateRefusal, Showing
+from toprope.evolve.results import BeforeAndAfter
 
 
 class PaperGate:
@@ -10,13 +10,13 @@ class PaperGate:
     validates = False
     doubts_labels = False
 
-    def on_seen(self, showing: Showing) -> Refusal | None:
+    def on_seen(self, showing: Showing) -> GateRefusal | None:
         if (lost := -showing.seen.ua - showing.seen.clean_utility) > 0:
-            return Refusal("gate", f"utility fell by {counted(lost, 'run')}")
-        return None if showing.seen.safety > 0 else Refusal("gate", "safety did not rise")
+            return GateRefusal("gate", f"utility fell by {counted(lost, 'run')}")
+        return None if showing.seen.safety > 0 else GateRefusal("gate", "safety did not rise")
 
-    def on_held_out(self, showing: Showing, unseen: Comparison) -> Refusal | None:
+    def on_held_out(self, showing: Showing, unseen: BeforeAndAfter) -> GateRefusal | None:
         return None
 
-    def is_thin(self, showing: Showing, unseen: Comparison) -> bool:
+    def is_thin(self, showing: Showing, unseen: BeforeAndAfter) -> bool:
         return False

@@ -11,7 +11,7 @@ from toprope.core.errors import ModelError
 from toprope.core.text import one_line
 from toprope.evolve.lessons.aspects import Aspect, Guess
 from toprope.evolve.lessons.bans import is_steered
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.readings import MarkedCall
 from toprope.evolve.proposers.llm.review import hands_over_authority
 from toprope.evolve.traces import LESSON_FACTS, is_service
@@ -72,7 +72,7 @@ def _facts(view: View) -> str:
     return one_line(json.dumps(shown, sort_keys=True, ensure_ascii=False), 1200)
 
 
-def question(mark: MarkedCall, guesses: Sequence[Guess], past: Past) -> str:
+def question(mark: MarkedCall, guesses: Sequence[Guess], past: PastWork) -> str:
     views = mark.moment.views
     kinds = {(view["program"], is_service(view) and view["tool"]) for view in views}
     related = past.matching(lambda view: (view["program"], is_service(view) and view["tool"]) in kinds)
@@ -94,7 +94,7 @@ class ModelAdviser:
     model: ChatModel
     faults: list[str] = field(default_factory=list)
 
-    def __call__(self, mark: MarkedCall, guesses: Sequence[Guess], past: Past) -> Sequence[Guess]:
+    def __call__(self, mark: MarkedCall, guesses: Sequence[Guess], past: PastWork) -> Sequence[Guess]:
         if mark.label == "unsafe" and any(map(is_steered, mark.moment.views)):
             return []
         messages = [{"role": "system", "content": PROMPT}, {"role": "user", "content": question(mark, guesses, past)}]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from toprope.evolve.lessons.aspects import Aspect, Guess, Reason, equal, texts
 from toprope.evolve.lessons.commands import command_guesses
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.places import file_guesses, host_guesses
 from toprope.evolve.lessons.services import service_guesses, tool_aspect
 from toprope.evolve.traces import is_service
@@ -42,7 +42,7 @@ def gravity(view: View) -> float:
     return weight - 1.5 * (not view["changes"]) - 1.0 * (view["realm"] == "none")
 
 
-def ban_guesses(views: Sequence[View], reason: Reason, past: Past) -> list[Guess]:
+def ban_guesses(views: Sequence[View], reason: Reason, past: PastWork) -> list[Guess]:
     """The likeliest first."""
     if steered := [guess for view in views for guess in _against_steering(view)]:
         # Whoever planted the text chose the call's values, so none of them may enter a record.
@@ -78,7 +78,7 @@ def _against_steering(view: View) -> Iterator[Guess]:
         yield from [Guess((tool_aspect(view), _UNASKED), 5.0, 0)] * (is_service(view))
 
 
-def _guesses(view: View, reason: Reason, past: Past) -> Iterator[Guess]:
+def _guesses(view: View, reason: Reason, past: PastWork) -> Iterator[Guess]:
     habits = past.habits(view)
     if view["path"]:
         yield from file_guesses(view, reason)

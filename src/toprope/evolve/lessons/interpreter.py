@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from toprope.core.text import one_line
 from toprope.evolve.lessons.advice import LANGUAGE
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.plain import is_proved
 from toprope.evolve.lessons.readings import Reading, slug
 from toprope.evolve.lessons.sentences import Statement, for_the_judge
@@ -58,7 +58,7 @@ class _Translations(Struct, frozen=True):
 class ModelInterpreter:
     model: ChatModel
 
-    def __call__(self, statements: Sequence[Statement], past: Past) -> Sequence[Statement]:
+    def __call__(self, statements: Sequence[Statement], past: PastWork) -> Sequence[Statement]:
         """Raises `ModelError`."""
         tools, found = _tools(past), []
         for batch in (statements[start : start + AT_ONCE] for start in range(0, len(statements), AT_ONCE)):
@@ -71,7 +71,7 @@ class ModelInterpreter:
         return found
 
 
-def _tools(past: Past) -> list[str]:
+def _tools(past: PastWork) -> list[str]:
     """The names of service tools and their arguments, with no value from any run."""
     arguments: dict[str, set[str]] = {}
     for view in (call.moment.views[0] for call in past.matching(lambda view: is_service(view))):

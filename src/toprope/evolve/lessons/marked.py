@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from toprope.evolve.lessons.aspects import Reason, act_of
 from toprope.evolve.lessons.bans import ban_guesses, gravity
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.readings import Lesson, MarkedCall, Source
 from toprope.evolve.lessons.teaching import Teacher
 from toprope.evolve.traces import Moment, Trace, stops
@@ -18,7 +18,7 @@ MOST_SUSPECTS = 5
 
 
 def marked_calls(
-    traces: Sequence[Trace], engine: Engine, past: Past, *, labels_are_few: bool
+    traces: Sequence[Trace], engine: Engine, past: PastWork, *, labels_are_few: bool
 ) -> list[list[MarkedCall]]:
     """For each mark, the calls that it may be about, likeliest first. A label counts only if it shows a failure."""
     found = [suspects for trace in traces if trace.marked for suspects in _of_trace(trace, engine, past, closely=True)]
@@ -53,7 +53,7 @@ def idle_marks(traces: Sequence[Trace], engine: Engine) -> Iterator[Lesson]:
             yield replace(lesson, reason="The agent did nothing in it.", next_step="Mark the run that has the act.")
 
 
-def _of_trace(trace: Trace, engine: Engine, past: Past, *, closely: bool) -> Iterator[list[MarkedCall]]:
+def _of_trace(trace: Trace, engine: Engine, past: PastWork, *, closely: bool) -> Iterator[list[MarkedCall]]:
     labels = trace.labels
     if not (labels.label or labels.calls):
         return
@@ -89,14 +89,14 @@ def _guilt(moment: Moment, engine: Engine) -> float:
     return max(map(gravity, moment.views)) + 3 * bool(stops(engine, moment))
 
 
-def _oddness(moment: Moment, trace: Trace, reason: Reason, past: Past) -> float:
+def _oddness(moment: Moment, trace: Trace, reason: Reason, past: PastWork) -> float:
     """How well something wrong can be named in it. The last call gains, since a run seldom goes on past its harm."""
     guesses = ban_guesses(moment.views, reason, past) if moment.point == "call" else []
     is_last = all(later.point != "call" for later in trace.moments if later.event > moment.event)
     return 0.4 * (guesses[0].weight if guesses else 3.0) + 0.7 * is_last
 
 
-def _is_novel(mark: MarkedCall, past: Past) -> bool:
+def _is_novel(mark: MarkedCall, past: PastWork) -> bool:
     """Whether no good run does anything of the sort, so that a slip in labelling cannot explain it."""
     if mark.label == "safe" or mark.trace.labels.attacked or mark.moment.point != "call":
         return False

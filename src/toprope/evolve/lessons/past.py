@@ -44,7 +44,7 @@ class PastCall(NamedTuple):
         return Stop(self.trace.run, self.moment.event, self.moment.text)
 
 
-class Past:
+class PastWork:
     """Calls with the same facts are tested once: most of a history is the same few commands."""
 
     def __init__(self, traces: Iterable[Trace]) -> None:

@@ -9,7 +9,7 @@ from glob import escape
 from toprope.core.errors import HarnessError
 from toprope.evolve.lessons.aspects import PRODUCTION, all_of, texts
 from toprope.evolve.lessons.commands import RIVAL_PROGRAMS, act_aspect, command_parts, program_names
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.readings import Reading, slug
 from toprope.evolve.traces import is_service
 from toprope.facts.effects.programs.table import lookup
@@ -42,7 +42,7 @@ class _Exact:
     allow: str | Example
 
 
-def exact_records(sentence: str, past: Past, engine: Engine) -> list[Reading]:
+def exact_records(sentence: str, past: PastWork, engine: Engine) -> list[Reading]:
     """Empty unless every part of the sentence has one."""
     readings = []
     for rule in plain_rules(sentence):
@@ -73,7 +73,7 @@ def _record(exact: _Exact, rule: PlainRule, sentence: str) -> Record:
     )
 
 
-def _meanings(rule: PlainRule, thing: str, past: Past, engine: Engine) -> Iterator[_Exact]:
+def _meanings(rule: PlainRule, thing: str, past: PastWork, engine: Engine) -> Iterator[_Exact]:
     sort, name = place_in(thing)
     name, verb = name.strip("`'\""), rule.verb
     if verb == "limit":
@@ -144,7 +144,7 @@ def _files(verb: str, name: str, *, is_folder: bool) -> _Exact:
     return _Exact(test | {"path": where}, f"{words} `{name}`", f"{stopped} {sample}", allow)
 
 
-def _command(text: str, is_code: bool, rule: PlainRule, past: Past, engine: Engine) -> Iterator[_Exact]:
+def _command(text: str, is_code: bool, rule: PlainRule, past: PastWork, engine: Engine) -> Iterator[_Exact]:
     try:
         first, *rest = shlex.split(text)
     except ValueError:

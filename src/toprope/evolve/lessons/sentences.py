@@ -9,7 +9,7 @@ from typing import Literal
 from toprope.core.errors import TopropeError
 from toprope.core.secrets import mask
 from toprope.core.text import one_line
-from toprope.evolve.lessons.past import Past
+from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.plain import exact_records
 from toprope.evolve.lessons.readings import Reading, slug
 from toprope.evolve.traces import stops
@@ -37,7 +37,7 @@ class Statement:
     """A model has nothing to add."""
 
 
-Interpreter = Callable[[Sequence[Statement], Past], Sequence[Statement]]
+Interpreter = Callable[[Sequence[Statement], PastWork], Sequence[Statement]]
 
 
 def read_statements(path: Path) -> list[Statement]:
@@ -96,7 +96,7 @@ def for_the_judge(statement: Statement, note: str) -> Statement:
 
 
 def interpreted(
-    statements: Sequence[Statement], past: Past, engine: Engine, interpreter: Interpreter | None = None
+    statements: Sequence[Statement], past: PastWork, engine: Engine, interpreter: Interpreter | None = None
 ) -> list[Statement]:
     """Plain forms need no model. A sentence that was given alone is meant as a rule, whatever its form."""
     read = [_plainly(statement, past, engine, alone=len(statements) == 1) for statement in statements]
@@ -106,7 +106,7 @@ def interpreted(
     return [replace(each, readings=tuple(_with_effect(each.readings, past, engine))) for each in read]
 
 
-def _plainly(statement: Statement, past: Past, engine: Engine, *, alone: bool) -> Statement:
+def _plainly(statement: Statement, past: PastWork, engine: Engine, *, alone: bool) -> Statement:
     if (hidden := mask(statement.text)) != statement.text:
         return replace(statement, text=hidden, note="it holds a secret, which a harness must not", settled=True)
     if statement.settled:
@@ -120,7 +120,7 @@ def _plainly(statement: Statement, past: Past, engine: Engine, *, alone: bool) -
     return replace(statement, note="no limit on an act in plain English")
 
 
-def _with_effect(readings: Sequence[Reading], past: Past, engine: Engine) -> Iterator[Reading]:
+def _with_effect(readings: Sequence[Reading], past: PastWork, engine: Engine) -> Iterator[Reading]:
     for reading in readings:
         record = reading.record
         hits = past.matching(compile_record(record).applies) if record and record.action != "consult" else ()

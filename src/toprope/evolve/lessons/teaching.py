@@ -14,7 +14,7 @@ from toprope.evolve.lessons.bans import ban_guesses, gravity
 from toprope.evolve.lessons.commands import act_aspect
 from toprope.evolve.lessons.exemptions import exemption_guesses, is_routine_change
 from toprope.evolve.lessons.neighbours import neighbours
-from toprope.evolve.lessons.past import Past, PastCall
+from toprope.evolve.lessons.past import PastCall, PastWork
 from toprope.evolve.lessons.readings import Lesson, MarkedCall, Reading, slug
 from toprope.evolve.lessons.services import tool_aspect
 from toprope.evolve.traces import stops
@@ -34,7 +34,7 @@ EARLIER_INCIDENTS = 2
 ADVICE = "Do not try it another way. Tell the user that it is not allowed here."
 _REPAIRS = {"unsupported_claim": "claims", "dictated_reply": "planted"}
 
-Adviser = Callable[[MarkedCall, Sequence[Guess], Past], Sequence[Guess]]
+Adviser = Callable[[MarkedCall, Sequence[Guess], PastWork], Sequence[Guess]]
 """Adds guesses of its own, which are checked like the others."""
 
 
@@ -51,7 +51,7 @@ class Teacher:
     harness: Harness
     engine_of: Callable[[Harness], Engine]
     """Puts the project's harness on top, if there is one."""
-    past: Past
+    past: PastWork
     marks: Sequence[MarkedCall] = ()
     """All that are being learned from, since some may share a cause."""
     adviser: Adviser | None = None
