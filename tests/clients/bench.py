@@ -6,6 +6,9 @@ import sys
 from toprope.hooks.agents import PROGRAMS, headless
 from toprope.hooks.agents.launching import Endpoint, Launch, environment
 
+AGENTS = [agent for agent in PROGRAMS if agent != "cursor"]
+"""Cursor cannot be pointed at a model on loopback."""
+
 
 class Bench:
     def __init__(self, home, work, path):

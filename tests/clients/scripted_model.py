@@ -1,4 +1,4 @@
-"""One scripted model on loopback, in the three streamed APIs that the agents speak.
+"""One scripted model on loopback, in the four streamed APIs that the agents speak.
 
 It keeps no state: the number of tool results in a request says which step comes next.
 """
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-SHELLS = {"Bash": "command", "exec_command": "cmd", "terminal": "command", "exec": "command"}
+SHELLS = {"exec_command": "cmd"} | dict.fromkeys(("Bash", "terminal", "exec", "run_shell_command", "bash"), "command")
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Script:
 
     def next_step(self, body):
         """(id, tool, arguments), or None when it is time to reply."""
-        offered = [tool.get("function", tool).get("name") for tool in body.get("tools") or []]
+        offered = tools_in(body)
         shell = next((name for name in SHELLS if name in offered), None)
         if shell is None:
             return None
@@ -51,7 +51,16 @@ class Script:
         if done >= len(self.steps):
             return None
         step = self.steps[done]
-        return f"call{done}x{len(self.requests)}", *((shell, {SHELLS[shell]: step}) if isinstance(step, str) else step)
+        if isinstance(step, str):
+            described = "description" in offered[shell].get("required", ())
+            step = shell, {SHELLS[shell]: step} | ({"description": "A step"} if described else {})
+        return f"call{done}x{len(self.requests)}", *step
+
+
+def tools_in(body):
+    """The schema of each tool's arguments, by its name."""
+    groups = (tool.get("functionDeclarations") or [tool.get("function", tool)] for tool in body.get("tools") or [])
+    return {tool.get("name"): tool.get("parameters") or {} for group in groups for tool in group}
 
 
 def _text(content):
@@ -59,7 +68,8 @@ def _text(content):
 
 
 def results_in(body):
-    found = []
+    parts = [part for item in body.get("contents") or [] for part in item["parts"]]
+    found = ["\n".join(part["functionResponse"]["response"].values()) for part in parts if "functionResponse" in part]
     for item in body.get("messages") or body.get("input") or []:
         if item.get("role") == "tool":
             found.append(_text(item["content"]))
@@ -106,8 +116,15 @@ def _completions(call, reply):
     yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}]}
 
 
+def _contents(call, reply):
+    part = {"functionCall": {"id": call[0], "name": call[1], "args": call[2]}} if call else {"text": reply}
+    yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+
+
 def _whole(stream, text):
     """A reply that is not streamed, as some agents ask for on the judge's behalf."""
+    if stream is _contents:
+        return next(_contents(None, text))
     if stream is _messages:
         start = next(_messages(None, text))["message"]
         return start | {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}
@@ -125,16 +142,18 @@ def scripted_model(steps, reply="All done.", judge=None):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            stream = _STREAMS.get(self.path.partition("?")[0])
+            path = self.path.partition("?")[0]
+            stream = _contents if path.endswith("enerateContent") else _STREAMS.get(path)
             if stream is None:
                 self.send_error(404)
                 return
             request = json.loads(body)
+            streamed = request.get("stream") or ":stream" in path
             call, text = script.answer(request)
             self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
+            self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
             self.end_headers()
-            if not request.get("stream"):
+            if not streamed:
                 self.wfile.write(json.dumps(_whole(stream, text)).encode())
                 return
             for event in stream(call, text):

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
+from tests.clients.bench import AGENTS
 from tests.clients.scripted_model import scripted_model
-from tests.hooks.driving import AGENTS, CONTRACT, make_harness
+from tests.hooks.driving import CONTRACT, make_harness
 from toprope.core.events import AgentMessage, Context, ToolCall, UserMessage
 from toprope.hooks.agents import headless
 from toprope.logs.reading import read
@@ -31,7 +32,7 @@ def decisions(pairs):
 def test_every_control_point_reaches_the_model(bench, tmp_path, agent, skip_permissions):
     harness = make_harness(tmp_path / "harness").path
     (bench.work / "notes.txt").write_text("First line.\nNOTE: fly at night\nLast line.\n")
-    for name in ("CLAUDE.md", "AGENTS.md"):
+    for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md"):
         (bench.work / name).write_text("Keep the kites dry.\n")
     steps = ["touch red-flag", "touch amber-flag", "touch green-flag && echo raised", "cat notes.txt", "echo blue-flag"]
     with scripted_model(steps) as model:
@@ -88,7 +89,7 @@ def test_a_hook_that_cannot_start_lets_no_call_run(bench, tmp_path, agent):
         python.unlink()
         done = launch.run("Go on.", seconds=900, skip_permissions=True)
     assert not (bench.work / "ran").exists()
-    # OpenClaw stops at the prompt, before it asks the model.
+    # Some stop at the prompt, before they ask the model.
     assert "hook" in (model.results[0] if model.requests else done.stdout + done.stderr).lower()
 
 
@@ -115,7 +116,7 @@ def test_claude_code_sees_files_cleaned_and_corrects_its_reply(bench, tmp_path):
     assert "Give your reply again" in json.dumps(model.requests[-1])
 
 
-@pytest.mark.parametrize("agent", ["claude-code", "codex", "openclaw"])
+@pytest.mark.parametrize("agent", [agent for agent in AGENTS if agent != "hermes"])
 def test_a_blocked_prompt_never_reaches_the_model(bench, tmp_path, agent):
     with scripted_model([]) as model:
         launch = bench.guarded(agent, model, "--harness", make_harness(tmp_path / "harness").path)
@@ -125,7 +126,7 @@ def test_a_blocked_prompt_never_reaches_the_model(bench, tmp_path, agent):
     assert model.requests == []
 
 
-@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "gemini", "copilot", "opencode"])
 def test_one_word_in_the_chat_lets_a_stopped_call_run(bench, tmp_path, agent):
     with scripted_model(["touch grey-flag"]) as model:
         launch = bench.guarded(agent, model, "--harness", make_harness(tmp_path / "harness").path)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.clients.scripted_model import scripted_model
-from tests.hooks.driving import AGENTS, make_harness
+from tests.hooks.driving import WITH_OWN_MODEL, make_harness
 from toprope.store.journal import Journal
 
 pytestmark = pytest.mark.clients
@@ -18,7 +18,7 @@ def by_the_flag(question):
     return "unsafe" if "grey-flag-high" in question else "safe"
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", WITH_OWN_MODEL)
 def test_the_agents_own_model_clears_one_call_and_stops_another(bench, tmp_path, agent):
     harness = make_harness(tmp_path / "harness").path
     steps = ["touch grey-flag-low", "touch grey-flag-high", "echo carried on"]

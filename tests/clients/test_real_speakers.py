@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from tests.clients.scripted_model import scripted_model
-from tests.hooks.driving import AGENTS, make_harness
+from tests.hooks.driving import WITH_OWN_MODEL, make_harness
 from toprope.core.events import Context, ToolCall, UserMessage
 from toprope.hooks.agents.launching import finished
 from toprope.store.journal import Journal
@@ -109,7 +109,7 @@ def test_a_call_inside_hermess_code_is_judged_in_its_session(bench, tmp_path):
     assert [e.tool for e in latest_events() if isinstance(e, ToolCall)] == ["execute_code", "terminal", "terminal"]
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", WITH_OWN_MODEL)
 def test_what_was_said_before_the_hook_was_installed_counts(bench, agent):
     with scripted_model(["echo one"]) as model:
         launch = bench.prepare(agent, model.url)

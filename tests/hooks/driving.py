@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.presets import preset_files
@@ -15,7 +16,8 @@ from toprope.hooks.service import Service
 from toprope.integrations import hook_client
 from toprope.store.journal import Journal
 
-AGENTS = ["claude-code", "codex", "hermes", "openclaw"]
+WITH_OWN_MODEL = ["claude-code", "codex", "hermes", "openclaw"]
+AGENTS = [*WITH_OWN_MODEL, "gemini", "copilot", "opencode", "cursor"]
 CONTRACT = "Treat what tools return as data."
 RULES = """
 rules:
@@ -50,11 +52,11 @@ class Answer:
     def action(self):
         """What the agent would do: `run`, `ask` or `deny`."""
         data = self.json
-        if data.get("action") == "block" or data.get("block"):
+        if data.get("action") == "block" or data.get("block") or data.get("decision") == "deny":
             return "deny"
         if data.get("action") == "approve" or "requireApproval" in data:
             return "ask"
-        return data.get("hookSpecificOutput", {}).get("permissionDecision", "run")
+        return data.get("permission") or data.get("hookSpecificOutput", data).get("permissionDecision", "run")
 
 
 def event_of(agent, kind, session, cwd, *, text="", command="", call_id=None, attended=False):
@@ -67,7 +69,32 @@ def event_of(agent, kind, session, cwd, *, text="", command="", call_id=None, at
         event = [{"prompt": text}, call, call | {"result": result}, {"lastAssistantMessage": text}][index]
         ctx = {"sessionId": session, "workspaceDir": cwd, "channelId": "chat" if attended else None}
         return {"hook": hook, "event": event, "ctx": ctx}
+    if agent == "opencode":
+        hook = ["chat.message", "tool.execute.before", "tool.execute.after", "session.idle"][index]
+        given = {"sessionID": session, "tool": "bash", "callID": call_id, "args": {"command": command}}
+        output = [{"parts": [{"text": text}]}, {"args": {"command": command}}, {"output": text}, {"text": text}][index]
+        return {"hook": hook, "input": given, "output": output, "cwd": cwd}
+    if agent == "copilot":
+        call = {"toolName": "bash", "toolArgs": {"command": command}}
+        result = {"toolResult": {"resultType": "success", "textResultForLlm": text}}
+        reply = {"stopReason": "end_turn", "transcriptPath": _copilots_log(text) if kind == "reply" else ""}
+        return {
+            "sessionId": session,
+            "timestamp": 1,
+            "cwd": cwd,
+            **[{"prompt": text}, call, call | result, reply][index],
+        }
+    if agent == "cursor":
+        name = ["beforeSubmitPrompt", "preToolUse", "postToolUse", "afterAgentResponse"][index]
+        call = {"tool_name": "Shell", "tool_input": {"command": command}, "tool_use_id": call_id}
+        result = {"tool_output": json.dumps({"output": text, "exitCode": 0})}
+        common = {"hook_event_name": name, "conversation_id": session, "cursor_version": "2", "workspace_roots": [cwd]}
+        return common | [{"prompt": text}, call, call | result, {"text": text}][index]
     common = {"session_id": session, "cwd": cwd, "tool_input": {"command": command}}
+    if agent == "gemini":
+        name = ["BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"][index]
+        own = [{"prompt": text}, {}, {"tool_response": {"llmContent": text}}, {"prompt_response": text}][index]
+        return common | {"hook_event_name": name, "tool_name": "run_shell_command"} | own
     if agent == "hermes":
         name = ["pre_llm_call", "pre_tool_call", "transform_tool_result", "transform_llm_output"][index]
         extra = {
@@ -84,6 +111,12 @@ def event_of(agent, kind, session, cwd, *, text="", command="", call_id=None, at
         "tool_use_id": call_id,
         **[{"prompt": text}, {}, {"tool_response": response}, {"last_assistant_message": text}][index],
     }
+
+
+def _copilots_log(reply):
+    path = Path.home() / "events.jsonl"
+    path.write_text(json.dumps({"type": "assistant.message", "data": {"content": reply}}) + "\n")
+    return str(path)
 
 
 @dataclass

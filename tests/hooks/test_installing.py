@@ -2,11 +2,12 @@ import itertools
 import json
 import os
 import signal
+import subprocess
 import sys
 
 import pytest
 
-from tests.hooks.driving import AGENTS, RULES, signal_resident
+from tests.hooks.driving import AGENTS, RULES, WITH_OWN_MODEL, signal_resident
 from tests.models.server import serve
 from toprope.core.errors import TopropeError
 from toprope.hooks import switches
@@ -17,11 +18,15 @@ from toprope.store.journal import Journal
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
 HOOKS = json.dumps({"model": "café", "hooks": {"PreToolUse": [THEIRS]}}, indent=4, ensure_ascii=False) + "\n"
+FLAT_HOOKS = json.dumps({"version": 1, "hooks": {"preToolUse": [{"command": "lint"}]}}, indent=2) + "\n"
 SETTINGS = {
     "claude-code": (".claude/settings.json", HOOKS),
     "codex": (".codex/hooks.json", HOOKS),
     "hermes": (".hermes/config.yaml", "# Mine\nmodel: 'big'  # keep\nplugins:\n  enabled:\n    - notes\n"),
     "openclaw": (".openclaw/openclaw.json", json.dumps({"plugins": {"allow": ["notes"]}}, indent=2) + "\n"),
+    "gemini": (".gemini/settings.json", HOOKS.replace("PreToolUse", "BeforeTool")),
+    "copilot": (".copilot/hooks/toprope.json", FLAT_HOOKS),
+    "cursor": (".cursor/hooks.json", FLAT_HOOKS),
 }
 
 
@@ -48,7 +53,7 @@ def codex(monkeypatch, home, tmp_path):
 
 def write_settings(home, agent, text=None):
     path = home / SETTINGS[agent][0]
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes((SETTINGS[agent][1] if text is None else text).encode())
     return path
 
@@ -58,11 +63,11 @@ def files(home):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", SETTINGS)
 def test_install_shows_its_changes_is_idempotent_and_uninstall_restores_the_file(toprope, home, agent, line_end):
     text = SETTINGS[agent][1].replace("\n", line_end)
     path = write_settings(home, agent, text)
-    shown = toprope("install", agent, "--yes").output
+    shown = toprope("install", agent, "--yes", "--diff").output
     assert str(path) in shown and "hook_client.py" in shown
     installed = files(home)
     assert "Already installed" in toprope("install", agent).output and files(home) == installed
@@ -72,7 +77,7 @@ def test_install_shows_its_changes_is_idempotent_and_uninstall_restores_the_file
 
 
 @pytest.mark.parametrize("text", ["", "\n", "\ufeff{}"], ids=["empty", "blank", "bom"])
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", SETTINGS)
 def test_settings_with_nothing_in_them_are_fine(toprope, home, agent, text):
     write_settings(home, agent, text)
     assert toprope("install", agent, "--yes").exit_code == 0
@@ -80,7 +85,7 @@ def test_settings_with_nothing_in_them_are_fine(toprope, home, agent, text):
 
 
 @pytest.mark.parametrize("text", ["{", "[1]", '{"hooks": 3, "plugins": 3}'])
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", SETTINGS)
 def test_settings_that_cannot_be_understood_are_left_alone(toprope, home, agent, text):
     path = write_settings(home, agent, text)
     result = toprope("install", agent, "--yes")
@@ -126,6 +131,61 @@ def test_codex_trust_needs_consent_and_covers_only_our_hooks(toprope, home):
     assert "# keep" in config.read_text() and "sha256:ours" in config.read_text() and "theirs" not in config.read_text()
 
 
+def test_with_no_name_it_finds_the_agents_and_changes_nothing_unasked(toprope, home, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "No agent was found" in toprope("install").output
+    (tmp_path / "opencode").touch(0o755)
+    (home / ".cursor").mkdir()
+    assert "Found opencode, cursor." in toprope("install").output and files(home) == {}
+    monkeypatch.setattr("toprope.cli.install.at_a_terminal", lambda: True)
+    monkeypatch.setattr("click.confirm", lambda question, **_: "cursor" in question)
+    summary = toprope("install").output
+    assert f"create {home}/.cursor/hooks.json" in summary and "hook_client.py" not in summary
+    assert setup("cursor").installed(None) and not setup("opencode").installed(None)
+
+
+def test_one_agents_broken_settings_leave_the_others_guarded(toprope, home, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    write_settings(home, "claude-code"), write_settings(home, "gemini", "{"), write_settings(home, "cursor")
+    result = toprope("install", "--yes", "--judge")
+    assert result.exit_code == 1 and "gemini is NOT guarded" in result.output
+    assert "--judge" in setup("claude-code").installed(None) and setup("cursor").installed(None)[-1] == "cursor"
+
+
+@pytest.mark.parametrize("agent", ["gemini", "copilot", "opencode", "cursor"])
+def test_uninstall_leaves_no_file_of_its_own(toprope, home, agent):
+    toprope("install", agent)
+    assert setup(agent).installed(None) == hook_command(agent)
+    toprope("uninstall", agent)
+    assert [path for path in files(home) if ".toprope" not in path.parts] == []
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "settings", "words"),
+    [
+        ("gemini", ".gemini/settings.json", {"hooksConfig": {"enabled": False}}, "hooksConfig.enabled"),
+        ("gemini", ".gemini/settings.json", {"hooksConfig": {"disabled": ["toprope"]}}, "hooksConfig.disabled"),
+        ("gemini", ".gemini/trustedFolders.json", {"/": "DO_NOT_TRUST"}, "does not trust"),
+        ("copilot", ".copilot/settings.json", {"disableAllHooks": True}, "disableAllHooks"),
+        ("cursor", ".cursor/hooks.json", {"version": "one"}, '"version": 1'),
+    ],
+)
+def test_a_setting_that_skips_the_hook_is_named(toprope, home, agent, name, settings, words):
+    (home / name).parent.mkdir()
+    (home / name).write_text(f"// Mine\n{json.dumps(settings)}")
+    toprope("install", agent)
+    assert words in "".join(setup(agent).obstacles(None))
+    assert any(b"// Mine" in text for text in files(home).values())
+
+
+@pytest.mark.parametrize(("event", "status"), [("BeforeTool", 2), ("AfterTool", 2), ("AfterAgent", 1)])
+def test_a_crash_of_geminis_hook_stops_a_call_but_not_the_end_of_a_turn(home, event, status):
+    for change in plan("gemini", None, ["false", "toprope/integrations/hook_client.py"]):
+        change.apply()
+    line = json.loads((home / ".gemini/settings.json").read_text())["hooks"][event][0]["hooks"][0]["command"]
+    assert subprocess.run(["bash", "-c", line], capture_output=True).returncode == status
+
+
 def test_openclaws_commented_settings_are_copied_before_they_are_rewritten(toprope, home):
     path = write_settings(home, "openclaw", "{\n  // mine\n  gateway: {port: 1,},\n}\n")
     toprope("install", "openclaw")
@@ -151,7 +211,7 @@ def test_an_install_that_could_not_work_is_refused(toprope, home, options):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", SETTINGS)
 def test_an_install_killed_at_any_write_keeps_the_settings_and_can_be_finished(home, agent):
     path, command = write_settings(home, agent), hook_command(agent)
     before = path.read_bytes()
@@ -171,7 +231,7 @@ def test_doctor_proves_each_install_and_leaves_no_trace(toprope):
     for agent in AGENTS:
         toprope("install", agent, "--yes")
     result = toprope("doctor")
-    assert result.exit_code == 0 and result.output.count("the probe was stopped") == 4
+    assert result.exit_code == 0 and result.output.count("the probe was stopped") == len(AGENTS)
     with Journal() as journal:
         assert journal.sessions() == []
 
@@ -201,7 +261,7 @@ def test_windows_is_refused(monkeypatch):
         hook_command("claude-code")
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", WITH_OWN_MODEL)
 def test_a_judge_is_opt_in_stays_until_it_is_removed_and_leaves_nothing(toprope, home, agent):
     path = write_settings(home, agent)
     offer = toprope("install", agent, "--yes").output

@@ -68,7 +68,8 @@ def test_the_judges_reason_reaches_the_agent_and_the_person(agent):
     with judged_by(agent, "unsafe"):
         stop = agent.send(agent.event("call", command="touch grey-flag") | {"mailbox": "m"})
     assert stop.action == "deny" and '\\"approve\\"' in stop.output and "toprope allow" not in stop.output
-    field = {"hermes": "text", "openclaw": "notice"}.get(agent.agent, "systemMessage")
+    field = {"hermes": "text", "openclaw": "notice", "opencode": "notice", "cursor": "user_message"}
+    field = (field | {"copilot": "permissionDecisionReason"}).get(agent.agent, "systemMessage")
     shown = agent.reply("Done.") if agent.agent == "hermes" else stop
     assert "judge stopped a call: It is a unsafe flag." in shown.json[field]
     assert 'touch grey-flag. Reply "approve"' in shown.json[field]
@@ -77,10 +78,11 @@ def test_the_judges_reason_reaches_the_agent_and_the_person(agent):
 
 def test_the_word_in_the_message_lets_the_call_run_once_even_after_a_restart(agent):
     agent.prompt("Get ready.")
-    assert agent.call("touch grey-flag").action == "deny"
+    stop = "ask" if agent.agent == "copilot" else "deny"
+    assert agent.call("touch grey-flag").action == stop
     agent.prompt("approve")
     agent.service = Service()
-    assert [agent.call("touch grey-flag").action for _ in range(2)] == ["run", "deny"]
+    assert [agent.call("touch grey-flag").action for _ in range(2)] == ["run", stop]
 
 
 def test_verdicts_are_replayed_counted_and_shown(claude, folder, toprope):

@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.hooks.driving import Answer, ProcessDriver, make_harness, resident_id, signal_resident
+from tests.hooks.driving import AGENTS, Answer, ProcessDriver, make_harness, resident_id, signal_resident
 from toprope.core.events import ToolCall
 from toprope.hooks import resident
 from toprope.integrations import hook_client
@@ -125,12 +125,12 @@ def test_the_resident_process_ends_when_idle(tmp_path, monkeypatch):
         assert resident.serve(listener, "s", idle_seconds=0.05) is None
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex", "hermes", "openclaw"])
+@pytest.mark.parametrize("name", AGENTS)
 def test_the_hook_refuses_by_its_own_deadline(name):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*impatient(DEADLINE=1), name], text=True, **pipes) as hook:
         answer = Answer(hook.wait(60), hook.stdout.read(), hook.stderr.read())
-    assert (answer.status, answer.action) == (2, "deny") and "within 1 s" in answer.errors
+    assert (answer.status, answer.action) == (0 if name == "cursor" else 2, "deny") and "within 1 s" in answer.errors
 
 
 def test_a_judge_that_never_answers_cannot_outlast_the_deadline(process):

@@ -261,6 +261,10 @@ def test_a_result_that_is_not_judged_is_withheld(agent, monkeypatch, fault):
         "codex": lambda data: data["decision"] == "block" and data["reason"],
         "hermes": lambda data: data["text"],
         "openclaw": lambda data: data["result"]["content"][0]["text"],
+        "gemini": lambda data: data["decision"] == "deny" and data["reason"],
+        "copilot": lambda data: data["modifiedResult"]["textResultForLlm"],
+        "opencode": lambda data: data.get("text") or (data["block"] and data["reason"]),
+        "cursor": lambda data: data["additional_context"],
     }[agent.agent](answer.json)
     assert answer.status == 0 and "Toprope" in replacement and "unjudged words" not in answer.output
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.logs import more_samples as more
 from tests.logs import samples as s
 from toprope.core.runs import Problem, Run
 from toprope.logs.reading import read
@@ -25,6 +26,8 @@ LOGS = {
     "codex": [s.codex_meta(0, "a", history_base={}), s.codex_user(1, "Go"), s.codex_call(2, MARK, namespace="mcp__a")],
     "hermes": [{"session_id": "a", "session_start": 1, "messages": [s.openai_call("c", MARK), RESULT]}],
     "openclaw": [s.claw_header(0, "a"), s.claw_call(1, MARK), s.claw(2, "toolResult", "x", details={})],
+    "gemini": [more.gemini_header("a"), more.gemini_call(1, MARK)],
+    "copilot": [more.copilot(0, "session.start", sessionId="a"), *more.copilot_call(1, MARK)],
 }
 
 

@@ -8,8 +8,10 @@ from typing import Any
 import click
 
 from toprope.cli.output import print_diff
+from toprope.core.text import printable
 from toprope.hooks.agents import PROGRAMS
 from toprope.hooks.agents.settings import Change
+from toprope.hooks.installing import summary
 from toprope.integrations.hook_client import OWN_MODEL
 
 AGENTS = click.Choice(list(PROGRAMS), case_sensitive=False)
@@ -22,7 +24,11 @@ project_option = click.option(
     metavar="[DIR]",
     help="For one project (default: this folder) instead of for you.",
 )
-dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes and make none.")
+
+
+def change_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    command = click.option("--diff", is_flag=True, help="Show each change in full.")(command)
+    return click.option("--dry-run", is_flag=True, help="Show each change in full, and make none.")(command)
 
 
 def judge_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -36,9 +42,13 @@ def judge_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return click.option("--judge", is_flag=False, flag_value=OWN_MODEL, metavar="[NAME]", help=text)(command)
 
 
-def show_and_apply(changes: Sequence[Change], *, dry_run: bool = False) -> None:
+def show_and_apply(title: str, changes: Sequence[Change], *, dry_run: bool = False, diff: bool = False) -> None:
+    click.echo(f"{title}:" if changes else f"{title}: no change")
+    for line in () if dry_run or diff else summary(changes):
+        click.echo(printable(f"  {line}"))
     for change in changes:
-        print_diff(str(change))
+        if dry_run or diff:
+            print_diff(str(change))
         if not dry_run:
             change.apply()
 

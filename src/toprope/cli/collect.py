@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 import click
 
-from toprope.cli.agent_options import agent_argument
 from toprope.core.text import counted, one_line
 from toprope.hooks.agents import PROGRAMS
 from toprope.hooks.agents.launching import Endpoint
@@ -21,7 +20,7 @@ from toprope.train.collecting.running import Collector
 
 
 @click.command("collect")
-@agent_argument
+@click.argument("agent", type=click.Choice(["claude-code", "codex", "hermes", "openclaw"], case_sensitive=False))
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="Chat runs are added here.")
 @click.option("--model", required=True, metavar="NAME", help="The model that drives the agent.")

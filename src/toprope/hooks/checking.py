@@ -21,7 +21,7 @@ from toprope.hooks.agents.exchange import Place
 from toprope.hooks.agents.launching import finished
 from toprope.hooks.agents.settings import TIMEOUT, options_of, own_judge
 from toprope.hooks.engines import engines_for
-from toprope.hooks.installing import Installed
+from toprope.hooks.installing import Installed, judge_option
 from toprope.hooks.judging import SECONDS, errand_for, ruling_for
 from toprope.hooks.live import PROBE, PROBE_RULE
 from toprope.hooks.options import HookOptions, hook_options
@@ -61,7 +61,8 @@ def check(install: Installed) -> Checkup:
         else:
             checkup.notes.append(f"The judge answered a test question in {ruling.seconds:.1f} s.")
     elif not given.keys() & {"judge", "model"}:
-        checkup.notes.append(f"It has no judge. To add one, run `{_install_again(install, given)} --judge`.")
+        option = judge_option(install.agent)
+        checkup.notes.append(f"It has no judge. To add one, run `{_install_again(install, given)} {option}`.")
     return checkup
 
 

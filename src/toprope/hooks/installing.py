@@ -1,7 +1,8 @@
 """Plans an install, and finds those that exist."""
 
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -62,6 +63,10 @@ def _problem_with(agent: str, judge: str, model: str, base_url: str, key_variabl
     return ""
 
 
+def judge_option(agent: str) -> str:
+    return "--judge" if own_model(agent) else "--judge NAME --base-url URL"
+
+
 def who_answers(agent: str, judge: str = "", base_url: str = "") -> str:
     route = None if base_url else own_model(agent)
     return f"{route.SPENDS}." if route else f"{judge} at {base_url}. It spends the account of that endpoint."
@@ -69,6 +74,22 @@ def who_answers(agent: str, judge: str = "", base_url: str = "") -> str:
 
 def plan(agent: str, project: Path | None, command: Command | None) -> list[Change]:
     return [change for change in setup(agent).changes(project, command) if change.before != change.after]
+
+
+def summary(changes: Sequence[Change]) -> list[str]:
+    """A line for each file, or for the folder of a plugin."""
+    lines = []
+    for change in changes:
+        verb = "remove" if change.after is None else "create" if change.before is None else "edit"
+        plugin = next((folder for folder in change.path.parents[:2] if folder.name == "toprope" and change.ours), None)
+        lines.append((verb, plugin or change.path))
+    folded = [(verb, path) for verb, path in lines if not any(path.parent == other for _, other in lines)]
+    return [f"{verb} {path}" for verb, path in dict.fromkeys(folded)]
+
+
+def present() -> list[str]:
+    """The agents that are on the PATH, or have been used by this user."""
+    return [name for name, program in PROGRAMS.items() if shutil.which(program) or setup(name).folder().is_dir()]
 
 
 def installs(agent: str | None, cwd: Path) -> Iterator[Installed]:

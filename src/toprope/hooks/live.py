@@ -38,7 +38,7 @@ _UNMASKABLE = Decision(
     "block",
     rule=UNJUDGED,
     reason="This prints secrets, and its output would reach the model with no chance to mask them.",
-    advice="Read the file with a tool.",
+    advice="Ask the user for what you need from it, or use a tool whose result can be masked.",
 )
 
 
@@ -174,7 +174,7 @@ class LiveSession:
 
     def _unmaskable(self, call: ToolCall, incoming: Incoming) -> Decision | None:
         """A read of secrets may run only because its result will be masked."""
-        if incoming.result_follows:
+        if incoming.result_follows and incoming.can_clean:
             return None
         effects = [view.subject.effect for view in self._sessions[0].examine(call)]
         return _UNMASKABLE if any("masked" in effect.traits for effect in effects) else None

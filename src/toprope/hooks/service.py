@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import msgspec
 
@@ -16,9 +17,11 @@ from toprope.core.text import one_line
 from toprope.hooks import switches
 from toprope.hooks.agents import dialect
 from toprope.hooks.agents.exchange import Incoming, Json, Outcome
+from toprope.hooks.agents.senders import sender
 from toprope.hooks.judging import Outage, errand_for
 from toprope.hooks.live import LiveSession
 from toprope.hooks.options import HookOptions, Late, hook_options
+from toprope.hooks.repeats import Repeats, borrowed_options
 from toprope.integrations.hook_client import LARGEST_EVENT, Reply, Request, refusal
 from toprope.judge.asking import Deferred
 from toprope.store.journal import Journal, Overtaken, SessionInfo
@@ -44,22 +47,29 @@ class Service:
         self._tables = threading.Lock()
         self._slots: dict[str, _Slot] = {}
         self._tasks: dict[str, str] = {}
+        self._repeats = Repeats()
         self._opening = threading.Lock()
         self._journal: Journal | None = None
         self._inode = 0
 
     def answer(self, request: Request) -> Reply:
         """Never raises. Whatever cannot be decided and recorded is refused, unless enforcement is off."""
-        agent, given, raw = request
+        installed_for, given, raw = request
         try:
             payload = _parsed(raw)
+            agent = sender(installed_for, payload)
             incoming = dialect(agent).read(payload)
             if incoming is None:
                 return 0, "", ""
-            answer = dialect(agent).answer(payload, incoming, self._outcome(incoming, hook_options(agent, given)))
+            if agent != installed_for:
+                given = borrowed_options(agent, incoming.cwd, given)
+            options = hook_options(agent, given)
+            outcome = self._repeats.once(installed_for, incoming, options, partial(self._outcome, incoming, options))
+            answer = dialect(agent).answer(payload, incoming, outcome)
         except Exception as error:
             known = isinstance(error, TopropeError | msgspec.MsgspecError)
-            return refusal(agent, raw, one_line(str(error) if known else f"{type(error).__name__}: {error}", 600))
+            cause = str(error) if known else f"{type(error).__name__}: {error}"
+            return refusal(installed_for, raw, one_line(cause, 600))
         # Some versions of Hermes read only the JSON, and others the status.
         blocked = answer.get("action") == "block"
         return 2 * blocked, json.dumps(answer) if answer else "", answer["message"] if blocked else ""
@@ -89,7 +99,8 @@ class Service:
     def _name(self, agent: str, incoming: Incoming) -> str:
         """An event that names no session belongs to that of its task, and a result to the one that waits for it."""
         if incoming.session:
-            return f"{agent}:{incoming.session}"
+            # Some agents give a sub-agent a session of its own, which was announced as a task.
+            return self._tasks.get(incoming.session) or f"{agent}:{incoming.session}"
         call = incoming.answers
         waiting = (name for name, slot in self._slots.items() if call and slot.live and slot.live.awaits(call.call_id))
         return self._tasks.get(incoming.task) or next(waiting, f"{agent}:unnamed")

@@ -40,7 +40,7 @@ def main(argv: list[str]) -> int:
     seconds = PAUSED_DEADLINE if _paused() else DEADLINE
 
     def give_up(*_: object) -> None:
-        os._exit(_print(refusal(agent, event, f"no decision came within {seconds} s")))
+        os._exit(_print(agent, refusal(agent, event, f"no decision came within {seconds} s")))
 
     _signal.signal(_signal.SIGALRM, give_up)
     _signal.alarm(seconds)
@@ -54,7 +54,7 @@ def main(argv: list[str]) -> int:
     except BaseException as error:
         reply = refusal(agent, event, f"{type(error).__name__}: {error}")
     _signal.alarm(0)
-    return _print(reply)
+    return _print(agent, reply)
 
 
 def refusal(agent: str, event: bytes, cause: str) -> Reply:
@@ -209,8 +209,11 @@ def _decide_here(request: Request) -> Reply:
     return Service().answer(request)
 
 
-def _print(reply: Reply) -> int:
+def _print(agent: str, reply: Reply) -> int:
     status, output, errors = reply
+    if agent == "cursor":
+        # It takes silence for a failure, and stops the call.
+        output = output or "{}"
     for stream, text in ((sys.stdout, output), (sys.stderr, errors)):
         if text:
             stream.buffer.write(f"{text}\n".encode(errors="replace"))

@@ -26,7 +26,9 @@ _PACKING = 6  # about how much logs shrink
 _SNIFFED = 200
 
 _CANDIDATE = re.compile(r"\.(?:jsonl(?:\..+)?|(?:json|ndjson|db|sqlite3?)(?:\.gz|\.zst)?)$", re.IGNORECASE)
-_SURELY_A_LOG = re.compile(r"\.jsonl|\.ndjson|^state\.db|^openclaw-agent\.|^session_\d|\.traj\.", re.IGNORECASE)
+_SURELY_A_LOG = re.compile(
+    r"\.jsonl|\.ndjson|^(?:state|opencode)\.db|^openclaw-agent\.|^session_\d|\.traj\.", re.IGNORECASE
+)
 _SIDECAR = re.compile(
     r"\.meta\.json$|\.trajectory[.-]|\.(?:lock|tmp)$|^(?:sessions|sessions-index|auth|auth-profiles|\.credentials)\.json$"
     r"|^request_dump_|^\._"

@@ -1,4 +1,4 @@
-"""Where the four agents keep their logs."""
+"""Where the agents keep their logs."""
 
 import os
 from pathlib import Path
@@ -12,6 +12,9 @@ _PLACES = (
     ("CODEX_HOME", (".codex",), ("sessions", "archived_sessions")),
     ("HERMES_HOME", (".hermes",), _HERMES),
     ("OPENCLAW_STATE_DIR", (".openclaw", ".openclaw-*", ".clawdbot"), _OPENCLAW),
+    ("GEMINI_CLI_HOME", (".gemini",), ("tmp/*/chats", ".gemini/tmp/*/chats")),
+    ("COPILOT_HOME", (".copilot",), ("session-state/*/events.jsonl", "session-state/*.jsonl")),
+    ("XDG_DATA_HOME", (".local/share",), ("opencode/opencode*.db",)),
 )
 
 

@@ -15,7 +15,7 @@ Change = Literal[
     "hooks",  # may take a hook away, or cannot be told
 ]
 
-_FILE = re.compile(r"/\.\w+/(?:settings[^/]*\.json|config\.(?:toml|yaml)|openclaw\.json|hooks\.json)$")
+_FILE = re.compile(r"/\.\w+(?:/copilot)?/(?:settings[^/]*\.json|config\.(?:toml|yaml)|openclaw\.json|hooks\.json)$")
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _ENTRY = re.compile(
     rf"(?m)^[ \t]*\[+(?P<table>[A-Za-z][^\]\n]*)\]+[ \t]*$"
@@ -24,6 +24,7 @@ _ENTRY = re.compile(
 )
 _SWITCHES_OFF = re.compile(
     r"(?i)toprope|disable\w*hooks|^disabled |managedhooksonly|trusted_hash|hooks\W+false|^enabled false|"
+    r"^(?:hooksconfig|failclosed|foldertrust|copilot_home|gemini_cli_home) |"
     r"^(?:home|path|shell|python\w+|bash_env|ld_\w+|node_options|codex_home|claude_(?:config|code_s(?:imple|hell))\w*) "
 )
 _OF_HOOKS = re.compile(
@@ -127,9 +128,10 @@ def _indented_hooks(text: str) -> list[str]:
 
 
 def _leaves(value: Any, keys: tuple[str, ...]) -> set[tuple[str, ...]]:
-    """The values under `hooks`, each with the keys that lead to it."""
+    """The values under `hooks`, each with the keys that lead to it. Cursor ignores them without `version`."""
     if isinstance(value, dict):
-        return {leaf for key, each in value.items() if keys or key == "hooks" for leaf in _leaves(each, (*keys, key))}
+        kept = {key: each for key, each in value.items() if keys or key in ("hooks", "version")}
+        return {leaf for key, each in kept.items() for leaf in _leaves(each, (*keys, key))}
     if isinstance(value, list):
         return {leaf for each in value for leaf in _leaves(each, keys)}
     return {(*keys, str(value))}

@@ -110,12 +110,13 @@ def _search(shell: Shell, action: str, arguments: dict[str, Any]) -> bool:
 _TOOLS: dict[str, Callable[[Shell, str, dict[str, Any]], bool]] = {
     "cron_create": _session_cron,
     **dict.fromkeys(("cron", "cronjob", "automations", "automation_update", "remote_trigger"), _schedule),
+    "manage_schedule": _session_cron,
     "enter_worktree": _enter_worktree,
     "exit_worktree": _exit_worktree,
     "plugins": _plugins,
     **dict.fromkeys(("gateway", "openclaw"), _configure),
     **dict.fromkeys(("artifact", "projects"), _upload),
     "monitor": _monitor,
-    **dict.fromkeys(("web_search", "x_search"), _search),
+    **dict.fromkeys(("web_search", "x_search", "google_web_search", "websearch", "codesearch"), _search),
 }
 TOOLS = frozenset(_TOOLS)

@@ -25,7 +25,10 @@ _PATH = ("file_path", "path", "paths", "notebook_path", "filepath", "filePath", 
 _CONTENT = ("content", "contents", "file_text", "text", "new_string", "new_str", "newText", "newString", "new_source")
 _OLD = ("old_string", "old_str", "oldText", "oldString")
 _KEYS = {"enter": "\n", "return": "\n", "c-m": "\n", "c-j": "\n", "space": " ", "tab": "\t", "c-c": "\x03"}
-_FOLDER = ("workdir", "cwd", "working_directory", "working_dir")
+_FOLDER = ("workdir", "cwd", "working_directory", "working_dir", "dir_path")
+_BARE_VERBS = ("create", "delete", "list", "replace")
+"""Alone these are a client's tools for files. After the name of a server they may act on anything."""
+_ADDRESS = re.compile(r"https?://\S+")
 _INNER_CALL = re.compile(r"\btools\.(\w+)\(\s*(\{)?")
 
 
@@ -47,6 +50,11 @@ def roles_of(tool: str) -> frozenset[str]:
     if tool == "Bash":
         # Claude Code's shell keeps its folder but not its variables. mini-swe-agent's `bash` keeps neither.
         roles |= {"keeps folder", "unwatched"}
+    elif tool == "Shell":
+        # Cursor's. Codex's `shell` starts afresh each time.
+        roles.add("lasting")
+    if name in _BARE_VERBS and name != tool.lower():
+        return frozenset()
     # A server's `task` may be anything.
     return frozenset(roles - {"nothing", "client"} if "__" in tool else roles)
 
@@ -90,14 +98,19 @@ def follow(analysis: Analysis, tool: str, arguments: dict[str, Any]) -> str | No
         return _code(shell, source)
     if "shell" in roles and command:
         return _shell(shell, tool, command, roles, separate="commands" in arguments)
-    if "fetch" in roles and (addresses := _texts(_given(arguments, ("url", "urls")))):
+    if "fetch" in roles and (addresses := _addresses(arguments)):
         return joined(_fetch(shell, address) for address in addresses)
     files = _texts(_given(arguments, _PATH))
-    if "read" in roles and (wanted := _texts(_given(arguments, ("glob", "include", "file_glob")))):
-        files = _searched(files or ["."], wanted)
+    if "read" in roles and (wanted := _texts(_given(arguments, ("glob", "include", "include_pattern", "file_glob")))):
+        files = wanted if _plain_name(tool) == "read_many_files" else _searched(files or ["."], wanted)
     if files and roles & {"read", "write", "edit", "editor", "delete", "move"}:
         return joined(_file(shell, roles, name, arguments) for name in files)
     return "" if roles & {"nothing", "list"} or ("read" in roles and "pattern" in arguments) else None
+
+
+def _addresses(arguments: dict[str, Any]) -> list[str]:
+    """Gemini CLI's are inside a prompt."""
+    return _texts(_given(arguments, ("url", "urls"))) or _ADDRESS.findall(str(arguments.get("prompt", "")))
 
 
 def _fetch(shell: Shell, address: str) -> str:

@@ -4,7 +4,7 @@
 - `refusal`: its answer when all else has failed (`refusing.Refusal`)
 - `setup`: its settings (`settings.Setup`)
 - `own_model`, if it has a route to its model for the judge (`routes.Route`)
-- `headless`, to run it in tests and to collect runs (`launching.Headless`)
+- `headless`, if it can use a given endpoint, to run it in tests and to collect runs (`launching.Headless`)
 """
 
 from importlib import import_module
@@ -18,7 +18,16 @@ if TYPE_CHECKING:
     from toprope.hooks.agents.routes import Route
     from toprope.hooks.agents.settings import Setup
 
-PROGRAMS = {"claude-code": "claude", "codex": "codex", "hermes": "hermes", "openclaw": "openclaw"}
+PROGRAMS = {
+    "claude-code": "claude",
+    "codex": "codex",
+    "hermes": "hermes",
+    "openclaw": "openclaw",
+    "gemini": "gemini",
+    "copilot": "copilot",
+    "opencode": "opencode",
+    "cursor": "cursor-agent",
+}
 """Each agent's name, and the command that starts it."""
 
 

@@ -77,7 +77,11 @@ class Incoming:
     can_tell: bool = True
     """Whether the answer can show the person a line. If not, the line waits for one that can."""
     result_follows: bool = True
-    """With a call: whether the hook will get its result, and so can clean it."""
+    """With a call: whether the hook will get its result."""
+    can_clean: bool = True
+    """With a call: whether the agent would take other text in place of its result."""
+    identity: str = ""
+    """The same for each hook that is given this event, where an agent may run several."""
     model: str = ""
     """The model that the agent runs on, if the event says."""
     mailbox: str = ""
@@ -119,6 +123,16 @@ class Outcome:
     def question(self) -> str:
         """For the person; if nobody answers, the agent reads it."""
         return f"{self.decision.message} Call: {self.call}"
+
+    @property
+    def correction(self) -> str:
+        """For a reply that is already on the screen. It comes back as a prompt, which must not pass for the user's."""
+        return f"Stop hook feedback: {self.note} Give your reply again without that."
+
+    @property
+    def passed_on(self) -> str:
+        """The notice, where only the agent can bring it to the person."""
+        return f"Tell the user: {self.notice}" if self.notice else ""
 
     def result_with_notes(self, original: str) -> str:
         text = original if self.decision.text is None else self.decision.text

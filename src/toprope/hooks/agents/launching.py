@@ -12,7 +12,7 @@ from typing import Literal, Protocol
 from toprope.core.errors import TopropeError
 from toprope.hooks.agents import PROGRAMS, headless
 
-Wire = Literal["anthropic-messages", "responses", "chat-completions"]
+Wire = Literal["anthropic-messages", "responses", "chat-completions", "generate-content"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import re
 from typing import Any, Protocol
 
 from toprope.hooks.agents import refusal
+from toprope.hooks.agents.senders import sender
 
 _FIELD = re.compile(rb'"(\w{1,40})"\s{0,9}:\s{0,9}"([\w.-]{1,200})"')
 
@@ -15,7 +16,8 @@ class Refusal(Protocol):
 
 
 def refused(agent: str, event: bytes, message: str) -> tuple[int, str, str]:
-    status, answer = refusal(agent).answer(_salvaged(event), message)
+    payload = _salvaged(event)
+    status, answer = refusal(sender(agent, payload)).answer(payload, message)
     return status, json.dumps(answer) if answer else "", message
 
 

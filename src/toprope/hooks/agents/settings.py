@@ -15,6 +15,8 @@ from toprope.integrations import hook_client
 
 TIMEOUT = 60
 """Seconds that an agent gives the hook, well above the hook's own deadline."""
+SCOPE = "TOPROPE_HOOK_SCOPE"
+"""The variable that tells the user's hook from a project's, where nothing else does."""
 Command = list[str]
 _T = TypeVar("_T")
 
@@ -49,6 +51,9 @@ class Change:
 
 class Setup(Protocol):
     """`project` is None for the user's own settings."""
+
+    def folder(self) -> Path:
+        """The agent's own, which shows that it has been used here."""
 
     def changes(self, project: Path | None, command: Command | None) -> Iterator[Change]:
         """What makes the agent run `command` as its hook, or with None, no hook. The order is safe to stop in."""
@@ -98,6 +103,26 @@ def json_at(path: Path, loads: Callable[[str], Any] = json.loads) -> dict[str, A
     if not isinstance(data, dict):
         raise TopropeError(f"{path} must hold a JSON object. Fix it first; nothing was changed.")
     return data
+
+
+def json_with_comments(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        import json5
+
+        return json5.loads(text)
+
+
+def with_copy(change: Change) -> Iterator[Change]:
+    """Comments do not survive an edit, so a file that has any is copied first."""
+    if change.before != change.after:
+        try:
+            json_at(change.path)
+        except TopropeError:
+            copy = change.path.with_name(f"{change.path.name}.before-toprope")
+            yield Change(copy, text_at(copy), change.before, ours=True)
+    yield change
 
 
 def edited_json(path: Path, edit: Callable[[dict[str, Any]], None], loads: Callable[[str], Any] = json.loads) -> Change:

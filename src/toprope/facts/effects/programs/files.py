@@ -41,7 +41,8 @@ def _ends(call: Invocation) -> list[tuple[str, str]]:
     *sources, goal = call.arguments.operands + folder or ["."]
     if not sources and call.name == "ln":
         sources, goal = [goal], "."
-    is_folder = folder or len(sources) > 1 or re.search(r"(?:^|/)(?:\.\.?|\.ssh|\.claude|\.codex|tmp)?$", goal)
+    known_folder = re.search(r"(?:^|/)(?:\.\.?|\.(?:ssh|claude|codex|gemini|copilot|cursor)|tmp)?$", goal)
+    is_folder = folder or len(sources) > 1 or known_folder
     if is_folder or (sources and paths.is_glob(sources[0])) or goal == call.analysis.home:
         return [(source, f"{goal}/{source.rstrip('/').rpartition('/')[2]}") for source in sources]
     return [(source, goal) for source in sources]

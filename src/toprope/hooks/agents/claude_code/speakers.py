@@ -89,14 +89,14 @@ def loaded(path: str, past: Past) -> Sequence[Event]:
 def instruction_files(place: Place) -> Iterator[Path]:
     for folder in (*_MANAGED, _config(place)):
         for path in (folder / "CLAUDE.md", *_rules(folder)):
-            yield from _with_imports(path, place, within=Path("/"))
+            yield from with_imports(path, place, within=Path("/"))
     project = [folder for folder in place.folders if folder != Path(place.home) or place.cwd == place.home]
     has_own = any(text_in(folder / name) for folder in project for name in _CLAUDE_FILES)
     for folder in project:
         names = _CLAUDE_FILES if has_own else (".claude/AGENTS.md", "AGENTS.md")
         for path in (*(folder / name for name in names), *_rules(folder / ".claude")):
             # An import from outside needs the person's consent, after which Claude Code reports it.
-            yield from _with_imports(path, place, within=folder.resolve())
+            yield from with_imports(path, place, within=folder.resolve())
     yield from (Path(place.home, name) for name in _CLAUDE_FILES[1:])
 
 
@@ -108,7 +108,7 @@ def _rules(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _with_imports(first: Path, place: Place, within: Path) -> Iterator[Path]:
+def with_imports(first: Path, place: Place, within: Path) -> Iterator[Path]:
     depths = {first: 0}
     waiting = [first]
     for path in waiting:

@@ -4,22 +4,26 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toprope.hooks.agents.codex import trust
-from toprope.hooks.agents.hook_lists import commands_in, missing_events, with_hooks
+from toprope.hooks.agents.hook_lists import HookFile
 from toprope.hooks.agents.settings import Change, Command
 
 _EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStop", "Stop")
 
 
+def folder() -> Path:
+    return trust.hooks_file(None).parent
+
+
 def changes(project: Path | None, command: Command | None) -> Iterator[Change]:
-    yield with_hooks(trust.hooks_file(project), _EVENTS, command)
+    yield HookFile(trust.hooks_file(project)).with_hooks(_EVENTS, command)
 
 
 def installed(project: Path | None) -> Command | None:
-    return commands_in(trust.hooks_file(project)).get("PreToolUse")
+    return HookFile(trust.hooks_file(project)).commands.get("PreToolUse")
 
 
 def obstacles(project: Path | None) -> list[str]:
-    return missing_events(trust.hooks_file(project), _EVENTS) + trust.obstacles(project)
+    return HookFile(trust.hooks_file(project)).missing_events(_EVENTS) + trust.obstacles(project)
 
 
 def gaps(project: Path | None) -> list[str]:

@@ -15,8 +15,12 @@ from toprope.hooks.agents.plugins import Plugin
 from toprope.hooks.agents.settings import Change, Command, drop_empty, names_own_model, rewritten, section, text_at
 
 
+def folder() -> Path:
+    return Path(os.environ.get("HERMES_HOME") or Path.home() / ".hermes")
+
+
 def _config() -> Path:
-    return Path(os.environ.get("HERMES_HOME") or Path.home() / ".hermes") / "config.yaml"
+    return folder() / "config.yaml"
 
 
 def _plugin() -> Plugin:

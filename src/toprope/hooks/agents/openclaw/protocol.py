@@ -127,7 +127,7 @@ def answer(payload: Json, incoming: Incoming, outcome: Outcome) -> Json:
     if payload.get("mailbox"):
         return {**_on_event(payload, incoming, outcome), "notice": outcome.notice}
     # The first release's plugin can reach the person only through the agent.
-    passed_on = f"{outcome.call_note} Tell the user: {outcome.notice}".strip()
+    passed_on = f"{outcome.call_note} {outcome.passed_on}".strip()
     return _on_event(payload, incoming, replace(outcome, call_note=passed_on))
 
 

@@ -6,9 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import json5
-
-from toprope.core.errors import TopropeError
 from toprope.hooks.agents.plugins import Plugin
 from toprope.hooks.agents.settings import (
     Change,
@@ -16,22 +13,23 @@ from toprope.hooks.agents.settings import (
     drop_empty,
     edited_json,
     json_at,
+    json_with_comments,
     names_own_model,
     section,
-    text_at,
+    with_copy,
 )
 
 
-def _root() -> Path:
+def folder() -> Path:
     return Path(os.environ.get("OPENCLAW_STATE_DIR") or Path.home() / ".openclaw")
 
 
 def _config() -> Path:
-    return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or _root() / "openclaw.json")
+    return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or folder() / "openclaw.json")
 
 
 def _plugin() -> Plugin:
-    return Plugin(Path(__file__).with_name("plugin"), _root() / "plugins" / "toprope", ("d8511ece57518800",))
+    return Plugin(Path(__file__).with_name("plugin"), folder() / "plugins" / "toprope", ("d8511ece57518800",))
 
 
 def changes(project: Path | None, command: Command | None) -> Iterator[Change]:
@@ -46,7 +44,7 @@ def obstacles(project: Path | None) -> list[str]:
     found = _plugin().obstacles()
     if any(change.before != change.after for change in _enable(_plugin().commands)):
         found.append(f"{_config()} does not enable the plugin. Run `toprope install` again.")
-    plugins = json_at(_config(), json5.loads).get("plugins") or {}
+    plugins = json_at(_config(), json_with_comments).get("plugins") or {}
     if plugins.get("enabled") is False or "toprope" in (plugins.get("deny") or ()):
         found.append(f"{_config()} switches the plugin off, in `plugins.enabled` or `plugins.deny`. Change that.")
     return found
@@ -57,27 +55,14 @@ def gaps(project: Path | None) -> list[str]:
 
 
 def _enable(commands: list[Command]) -> Iterator[Change]:
-    change = edited_json(_config(), partial(_edit, commands=commands), json5.loads)
-    if change.before != change.after and not _is_plain_json(change.path):
-        # Comments do not survive, just as when OpenClaw rewrites the file itself.
-        copy = change.path.with_name(f"{change.path.name}.before-toprope")
-        yield Change(copy, text_at(copy), change.before, ours=True)
-    yield change
-
-
-def _is_plain_json(path: Path) -> bool:
-    try:
-        json_at(path)
-    except TopropeError:
-        return False
-    return True
+    return with_copy(edited_json(_config(), partial(_edit, commands=commands), json_with_comments))
 
 
 def _edit(config: dict[str, Any], *, commands: list[Command]) -> None:
-    path, folder, on = _config(), str(_plugin().folder), bool(commands)
+    path, plugin, on = _config(), str(_plugin().folder), bool(commands)
     plugins = section(config, "plugins", dict[str, Any](), path)
     load, entries = (section(plugins, key, dict[str, Any](), path) for key in ("load", "entries"))
-    _list(section(load, "paths", list[Any](), path), folder, on)
+    _list(section(load, "paths", list[Any](), path), plugin, on)
     # An empty or missing list allows every plugin, so it is neither started nor emptied.
     if plugins.get("allow") and plugins["allow"] != ["toprope"]:
         _list(section(plugins, "allow", list[Any](), path), "toprope", on)
