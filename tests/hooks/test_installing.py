@@ -150,6 +150,7 @@ def test_one_agents_broken_settings_leave_the_others_guarded(toprope, home, monk
     result = toprope("install", "--yes", "--judge")
     assert result.exit_code == 1 and "gemini is NOT guarded" in result.output
     assert "--judge" in setup("claude-code").installed(None) and setup("cursor").installed(None)[-1] == "cursor"
+    assert toprope("doctor").exit_code == 0
 
 
 @pytest.mark.parametrize("agent", ["gemini", "copilot", "opencode", "cursor"])

@@ -16,6 +16,7 @@ from toprope.hooks.agents.settings import (
     json_at,
     json_with_comments,
     section,
+    text_at,
 )
 
 _SCRIPT = "toprope/integrations/hook_client.py"
@@ -88,6 +89,9 @@ class HookFile:
     @property
     def commands(self) -> dict[str, Command]:
         """Toprope's command for each event that has one, without what the shell is to do if it fails."""
+        # A fault in the settings of an agent that is not guarded is no concern of ours.
+        if "hook_client.py" not in (text_at(self.path) or ""):
+            return {}
         hooks = section(self.data, "hooks", dict[str, Any](), self.path)
         lists = {event: entries for event, entries in hooks.items() if isinstance(entries, list)}
         lines = {event: _line(handler) for event, entries in lists.items() for _, handler in _handlers(entries)}
