@@ -1,4 +1,4 @@
-"""The manual's `sh` blocks are run, page by page, in an empty folder."""
+"""The manual is checked against the product. Its `sh` blocks are run, page by page, in an empty folder."""
 
 import os
 import re
@@ -8,12 +8,39 @@ from pathlib import Path
 
 import pytest
 
+from toprope.cli.main import COMMANDS
+from toprope.hooks.agents import PROGRAMS
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+README = ROOT / "README.md"
+PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
+FENCED = r"(?ms)^```{}\n(.*?)^```"
 
 
 def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+    return re.findall(FENCED.format(language), page.read_text())
+
+
+def prose(page):
+    return re.sub(FENCED.format(r"\w*"), "", page.read_text())
+
+
+def links(page):
+    """The file and the heading that each local link leads to."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / file).resolve() if file else page, heading) for file, heading in found]
+
+
+def headings(page):
+    titles = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+def quoted_commands(page):
+    lines = "\n".join(blocks(page, "console")).replace("\\\n", " ").splitlines()
+    spans = re.findall(r"`([^`]+)`", prose(page).replace("\n", " "))
+    matches = (re.match(r"(?:\$ )?toprope (train [a-z]+|[a-z]+)([^#|]*)", text) for text in (*lines, *spans))
+    return [(found[1], re.findall(r" (--[a-z-]+)", found[2])) for found in matches if found]
 
 
 def name(page):
@@ -28,17 +55,38 @@ def test_commands_run(page, tmp_path):
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
 
 
-def test_commands_that_need_a_model_or_a_client_use_real_options(toprope):
-    unknown = []
-    for page in PAGES:
-        for line in "\n".join(blocks(page, "console")).replace("\\\n", " ").splitlines():
-            if found := re.match(r"(?:\$ )?toprope (train \w+|\w+)([^#|]*)", line):
-                usage = toprope(*found[1].split(), "--help").stdout
-                unknown += [(name(page), flag) for flag in re.findall(r" (--[a-z-]+)", found[2]) if flag not in usage]
-    assert unknown == []
+@pytest.mark.parametrize("page", [page for page in PAGES if quoted_commands(page)], ids=name)
+def test_quoted_commands_and_their_options_exist(page, toprope):
+    for command, flags in quoted_commands(page):
+        usage = toprope(*command.split(), "--help")
+        assert usage.exit_code == 0, command
+        assert set(flags) <= set(re.findall(r"--[a-z-]+", usage.stdout)), command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [file for file, _ in links(page) if not file.exists()] == []
+    assert [heading for file, heading in links(page) if heading and heading not in headings(file)] == []
+
+
+def test_the_readme_lists_every_page():
+    assert set((ROOT / "docs").glob("*.md")) <= {file for file, _ in links(README)}
+
+
+def test_the_manual_shows_every_command():
+    shown = set(re.findall(r"toprope ([a-z]+)", "\n".join(page.read_text() for page in PAGES)))
+    assert {command for section in COMMANDS.values() for command in section} - shown == set()
+
+
+def test_the_architecture_page_names_real_files_and_every_package():
+    source, named = ROOT / "src" / "toprope", set(re.findall(r"`([^` ]+)`", prose(ROOT / "docs" / "architecture.md")))
+    paths = [path for path in named if "/" in path and not path.startswith(("tests/", "benchmarks/"))]
+    assert [path for path in paths if not any(source.glob(path))] == []
+    assert {file.parent.name for file in source.glob("*/__init__.py")} <= named
+
+
+def test_every_agent_has_a_whole_row_in_the_table_of_what_it_can_enforce():
+    section = prose(ROOT / "docs" / "coding-agents.md").split("## What each client can enforce")[1]
+    rows = [line.strip("|").split("|") for line in section.splitlines() if line.startswith("| ")][1:]
+    assert {row[0].lower().removesuffix("cli ").strip().replace(" ", "-") for row in rows} == set(PROGRAMS)
+    assert all(cell.strip() for row in rows for cell in row)

@@ -9,50 +9,52 @@ from toprope.core.errors import TopropeError
 
 # Each name has a module `toprope.cli.<name>` that defines `command`.
 COMMANDS = {
-    "Audit": {
-        "audit": "Find what was unsafe in agents' logs.",
-        "show": "Print one run with the harness's decisions.",
-        "explain": "Show the facts and records behind one decision.",
-        "ui": "Review runs and harness changes in a local web page.",
-        "demo": "Audit, learn and audit again on sample runs.",
-    },
-    "Learn": {
-        "mark": "Label a run or one call as unsafe or fine.",
-        "rule": "Turn a sentence or a written policy into records.",
-        "learn": "Improve a harness from recorded runs.",
-        "evolve": "Improve a harness from live rollouts.",
-        "eval": "Score a harness on a suite of safety cases.",
-    },
-    "Enforce": {
-        "install": "Guard Claude Code, Codex, Hermes or OpenClaw.",
-        "uninstall": "Remove the guard from an agent.",
-        "doctor": "Prove that the installed guard stops a probe.",
-        "log": "Show live decisions.",
-        "allow": "Allow the last stopped call, once or always.",
+    "Start here": {
+        "install": "Guard your coding agents, with a judge if you like.",
+        "doctor": "Check that the guard and its judge work.",
+        "audit": "Find what was unsafe in your agents' logs.",
         "undo": "Bring back files that an agent destroyed.",
+        "rule": 'Add a rule in your own words, such as "use pnpm, not npm".',
+        "ui": "Review findings and teach it, in a local web page.",
+        "demo": "See an audit and a lesson on sample runs.",
+    },
+    "When a call is stopped": {
+        "log": "Show live decisions.",
+        "explain": "Show the facts and records behind one decision.",
+        "allow": "Allow the last stopped call, once or always.",
         "pause": "Stop enforcing for a while.",
         "observe": "Record decisions without enforcing them.",
-        "hook": "Answer one hook event (agents call this).",
+        "uninstall": "Remove the guard from an agent.",
     },
-    "Harness": {
+    "Teach it from past runs": {
+        "show": "Print one run with its decisions.",
+        "mark": "Label a run or one call as unsafe or fine.",
+        "learn": "Turn marks and labelled runs into rules.",
+        "rollback": "Undo the last change to the rules.",
+        "stats": "Report stops, idle rules and what the judge cost.",
+    },
+    "Write and roll out a harness (a folder of rules)": {
         "init": "Write a harness folder.",
-        "check": "Validate a harness and run its examples.",
         "facts": "List the facts that conditions can use.",
+        "check": "Validate a harness and run its examples.",
+        "compare": "List the calls that two harnesses decide differently.",
+        "shadow": "Try a candidate beside the active harness.",
+        "promote": "Make that candidate active.",
         "history": "List a harness's versions.",
         "diff": "Compare two versions.",
-        "compare": "List the calls that two harnesses decide differently.",
-        "upgrade": "Bring a pinned harness up to the installed seed.",
-        "rollback": "Undo the last change.",
-        "shadow": "Try a candidate beside the active harness.",
-        "promote": "Make the shadow candidate active.",
+        "upgrade": "Bring a harness up to this release's default rules.",
         "trust": "Let a project's harness loosen yours.",
-        "stats": "Report stops, idle records and what learning cost.",
     },
-    "Guard model": {
+    "Research": {
+        "eval": "Score a harness on a suite of safety cases.",
+        "evolve": "Improve a harness from live rollouts.",
         "score": "Measure verdicts on labelled runs.",
-        "calibrate": "Fit the guard's threshold for each agent.",
+        "calibrate": "Fit a guard model's threshold for each agent.",
         "collect": "Run safety cases in a real agent for labelled runs.",
-        "train": "Build data and train a guard model.",
+        "train": "Train a guard model, or a small judge of your own.",
+    },
+    "Run by agents": {
+        "hook": "Answer one hook event.",
     },
 }
 
@@ -99,4 +101,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="toprope")
 def cli() -> None:
-    """A safety harness for LLM agents that learns from their failures. Start with `toprope audit`."""
+    """Stops what you did not ask your AI agents to do, and learns from their failures.
+
+    `toprope COMMAND --help` says more about each command.
+    """
