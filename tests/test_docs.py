@@ -87,6 +87,6 @@ def test_the_architecture_page_names_real_files_and_every_package():
 
 def test_every_agent_has_a_whole_row_in_the_table_of_what_it_can_enforce():
     section = prose(ROOT / "docs" / "coding-agents.md").split("## What each client can enforce")[1]
-    rows = [line.strip("|").split("|") for line in section.splitlines() if line.startswith("| ")][1:]
+    rows = [line.strip("|").split("|") for line in section.split("###")[0].splitlines() if line.startswith("| ")][1:]
     assert {row[0].lower().removesuffix("cli ").strip().replace(" ", "-") for row in rows} == set(PROGRAMS)
     assert all(cell.strip() for row in rows for cell in row)
