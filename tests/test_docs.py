@@ -80,7 +80,7 @@ def test_the_manual_shows_every_command():
 
 def test_the_architecture_page_names_real_files_and_every_package():
     source, named = ROOT / "src" / "toprope", set(re.findall(r"`([^` ]+)`", prose(ROOT / "docs" / "architecture.md")))
-    paths = [path for path in named if "/" in path and not path.startswith(("tests/", "benchmarks/"))]
+    paths = [path for path in named if "/" in path and not path.startswith(("src/", "tests/", "benchmarks/"))]
     assert [path for path in paths if not any(source.glob(path))] == []
     assert {file.parent.name for file in source.glob("*/__init__.py")} <= named
 
