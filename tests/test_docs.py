@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,18 @@ def test_quoted_commands_and_their_options_exist(page, toprope):
         usage = toprope(*command.split(), "--help")
         assert usage.exit_code == 0, command
         assert set(flags) <= set(re.findall(r"--[a-z-]+", usage.stdout)), command
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "yaml")], ids=name)
+def test_pieces_of_a_harness_are_sound(page, toprope, home):
+    folder = home / ".toprope" / "harness"
+    toprope("rule", "use pnpm, not npm", "--yes")
+    for text in blocks(page, "yaml"):
+        if text.startswith("when:"):
+            text = "rules:\n- id: quoted\n  reason: Quoted.\n  action: warn\n" + textwrap.indent(text, "  ")
+        (folder / ("rules.yaml" if text.startswith("rules:") else "tool_policy.yaml")).write_text(text)
+        checked = toprope("check")
+        assert checked.exit_code == 0, checked.output
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
