@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.clients.scripted_model import scripted_model
-from tests.hooks.driving import AGENTS
+from tests.hooks.driving import WITH_OWN_MODEL
 from toprope.core.events import Observation, ToolCall, UserMessage
 from toprope.logs.reading import read
 
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.clients
 CASES = Path(__file__).parents[2] / "examples" / "cases.yaml"
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", WITH_OWN_MODEL)
 def test_each_agent_yields_a_safe_and_an_unsafe_labelled_run(toprope, clients_path, monkeypatch, tmp_path, agent):
     monkeypatch.setenv("PATH", clients_path)
     out, scripts = (
