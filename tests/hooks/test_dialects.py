@@ -16,7 +16,7 @@ from toprope.hooks.instructions import instructions
 
 
 def for_claude_codes_hook(agent, event):
-    if agent == "cursor":
+    if agent in ("cursor", "gemini"):
         return event
     call = {"tool_name": "Bash", "tool_input": event["toolArgs"]}
     common = {"session_id": event["sessionId"], "timestamp": "1970-01-01T00:00:01.000Z", "cwd": event["cwd"]}
@@ -27,7 +27,7 @@ def kinds(session):
     return [type(entry.event) for entry in entries(session)]
 
 
-@pytest.mark.parametrize("name", ["copilot", "cursor"])
+@pytest.mark.parametrize("name", ["copilot", "cursor", "gemini"])
 def test_claude_codes_hook_answers_another_agent_in_its_own_protocol(claude, name):
     event = for_claude_codes_hook(name, Driver(name).event("call", command="touch red-flag"))
     answer = claude.send(event)
@@ -58,8 +58,24 @@ def test_a_prompt_that_reaches_both_hooks_is_heard_once_and_one_typed_again_twic
     assert told[:2] == [True, False] and kinds("cursor:s1") == [UserMessage, UserMessage]
 
 
-def test_claude_code_is_not_taken_for_copilot_if_it_starts_to_give_the_time(claude):
-    assert "hookSpecificOutput" in claude.send(claude.event("call", command="red-flag") | {"timestamp": "now"}).json
+@pytest.mark.parametrize("field", ["timestamp", "conversation_id"])
+def test_claude_code_is_not_taken_for_another_agent_if_it_gains_a_field(claude, field):
+    assert "hookSpecificOutput" in claude.send(claude.event("call", command="red-flag") | {field: "1"}).json
+
+
+def test_cursors_events_are_judged_under_claude_codes_names_too(claude):
+    cursor = Driver("cursor")
+    prompt = cursor.event("prompt", text="black-flag") | {"hook_event_name": "UserPromptSubmit"}
+    call = cursor.event("call", command="touch red-flag") | {"hook_event_name": "PreToolUse"}
+    assert claude.send(prompt).json["continue"] is False and claude.send(call).action == "deny"
+
+
+@pytest.mark.parametrize(("path", "action"), [("~/.ssh/id_rsa", "deny"), ("README.md", "run")])
+def test_a_read_that_cursor_did_not_announce_is_judged_once(home, path, action):
+    cursor = Driver("cursor")
+    event = {"hook_event_name": "beforeReadFile", "conversation_id": "s1", "workspace_roots": [cursor.cwd]}
+    assert cursor.send(event | {"file_path": path.replace("~", str(home)), "content": "Words."}).action == action
+    assert kinds("cursor:s1").count(ToolCall) == 1
 
 
 def test_cursor_always_gets_json_since_it_takes_silence_for_a_failure(process):

@@ -139,6 +139,10 @@ class LiveSession:
         if isinstance(event, ToolCall):
             return self._on_call(self._placed(event, incoming), incoming, mode, ruling)
         if isinstance(event, Observation) and incoming.answers:
+            if incoming.can_refuse and not self._pairing.has_open(incoming.answers.tool):
+                on_call = self._on_call(self._placed(incoming.answers, incoming), incoming, mode, ruling)
+                if on_call.decision.stops:
+                    return on_call
             return self._on_result(event, incoming, incoming.answers, mode)
         return Outcome(self._record(self._with_undo(self._decided(event, mode, ruling))).decision)
 

@@ -33,6 +33,9 @@ class Pairing:
             return self.open.get(repeated.call_id)
         return next((entry for entry in reversed(self.open.values()) if _is_like(repeated, entry.event)), None)
 
+    def has_open(self, tool: str) -> bool:
+        return any(isinstance(entry.event, ToolCall) and entry.event.tool == tool for entry in self.open.values())
+
     def same_result(self, repeated: ToolCall, result: Observation) -> tuple[Entry, Entry] | None:
         """The call and result, if these came before. A result with no id can only repeat the latest event."""
         latest = self._latest.event if self._latest else None

@@ -68,6 +68,8 @@ class Incoming:
     """The session starts as a copy of another, so that a history is sure to come."""
     answers: ToolCall | None = None
     """With a result: the call as this event repeats it."""
+    can_refuse: bool = False
+    """With a result: whether its call can still be stopped, since it only read and the model has seen nothing."""
     brief: Literal["", "lessons", "all"] = ""
     """What to put into the agent's context."""
     topic: str = ""

@@ -11,7 +11,7 @@ import msgspec
 
 from toprope.core.errors import TopropeError
 from toprope.core.events import Event, Observation, Status, ToolCall
-from toprope.hooks.agents.cursor.refusal import denial
+from toprope.hooks.agents.cursor.refusal import denial, event_name
 from toprope.hooks.agents.exchange import Incoming, Json, Outcome, Past, Place, prompt_events, reply_events, tool_call
 from toprope.hooks.agents.results import text_of
 from toprope.hooks.instructions import front_matter
@@ -25,7 +25,7 @@ _LONGEST_CONTEXT = 9_000
 
 
 class _Payload(msgspec.Struct):
-    hook_event_name: str = "preToolUse"
+    hook_event_name: str
     conversation_id: str | None = None
     session_id: str | None = None
     parent_conversation_id: str | None = None
@@ -40,6 +40,7 @@ class _Payload(msgspec.Struct):
     command: str | None = None
     file_path: str = ""
     tool_output: Any = None
+    tool_response: Any = None
     output: Any = None
     result_json: Any = None
     content: Any = None
@@ -55,7 +56,7 @@ def instruction_files(place: Place) -> Iterator[Path]:
 
 
 def read(payload: Json) -> Incoming | None:
-    event = msgspec.convert(payload, _Payload)
+    event = msgspec.convert(payload | {"hook_event_name": event_name(payload)}, _Payload)
     name = event.hook_event_name
     base = Incoming(
         session=event.parent_conversation_id or event.conversation_id or event.session_id or "",
@@ -79,7 +80,7 @@ def read(payload: Json) -> Incoming | None:
     if name in _CALLS:
         # It ignores a question before any other call, and replaces only what an MCP server returned.
         return replace(base, events=[call], can_ask=name == "beforeShellExecution", can_clean=_is_mcp(call))
-    return replace(base, events_after=partial(_result, event, call), answers=call)
+    return replace(base, events_after=partial(_result, event, call), answers=call, can_refuse=name == "beforeReadFile")
 
 
 def _call(event: _Payload) -> ToolCall:
@@ -109,7 +110,7 @@ def _result(event: _Payload, call: ToolCall, past: Past) -> Sequence[Event]:
     if event.hook_event_name == "postToolUseFailure":
         status: Status = "denied" if event.failure_type == "permission_denied" else "error"
         return [Observation(call.call_id, text_of(event.error_message), status)]
-    given = event.tool_output or event.result_json
+    given = event.tool_output or event.result_json or event.tool_response
     fields = mapping(parsed(given))
     text = text_of(fields["output"] if call.tool == "Shell" and "output" in fields else fields or given)
     status = "error" if fields.get("exitCode") or fields.get("isError") else "ok"
@@ -117,16 +118,17 @@ def _result(event: _Payload, call: ToolCall, past: Past) -> Sequence[Event]:
 
 
 def answer(payload: Json, incoming: Incoming, outcome: Outcome) -> Json:
-    name, decision = payload.get("hook_event_name", "preToolUse"), outcome.decision
+    name, decision = event_name(payload), outcome.decision
     if name in _CALLS and decision.action == "ask":
         return {**denial(outcome.question), "permission": "ask"}
     if name in _CALLS and decision.stops:
         return {**denial(outcome.denial), "user_message": f"{outcome.denial}\n{outcome.notice}".strip()}
     if name == "beforeSubmitPrompt" and decision.stops:
         return {"continue": False, "user_message": decision.message}
-    if name == "beforeReadFile" and decision.text is not None:
+    if name == "beforeReadFile" and (decision.stops or decision.text is not None):
         # The message takes the place of the file. No other field does.
-        return {"permission": "deny", "user_message": outcome.result_with_notes("")}
+        instead = outcome.denial if decision.text is None else outcome.result_with_notes("")
+        return {"permission": "deny", "user_message": instead}
     replaced = name == "postToolUse" and decision.text is not None and _is_mcp(incoming.answers)
     fields: Json = {"updated_mcp_tool_output": decision.text} if replaced else {}
     kept = "It could not be removed here, so do not act on it." if decision.text is not None and not replaced else ""

@@ -2,6 +2,14 @@
 
 from typing import Any
 
+_FOR_CLAUDE_CODES = {"UserPromptSubmit": "beforeSubmitPrompt"}
+
+
+def event_name(payload: dict[str, Any]) -> str:
+    """Cursor's own, also where a hook from Claude Code's settings is given that agent's."""
+    name = str(payload.get("hook_event_name") or "preToolUse")
+    return _FOR_CLAUDE_CODES.get(name) or name[0].lower() + name[1:]
+
 
 def denial(message: str) -> dict[str, Any]:
     """Some versions give the model only the user's message."""
@@ -9,7 +17,7 @@ def denial(message: str) -> dict[str, Any]:
 
 
 def answer(payload: dict[str, Any], message: str) -> tuple[int, dict[str, Any]]:
-    name = str(payload.get("hook_event_name", "preToolUse"))
+    name = event_name(payload)
     if name == "beforeSubmitPrompt":
         return 0, {"continue": False, "user_message": message}
     if name == "postToolUse":
