@@ -137,7 +137,7 @@ def test_a_reason_steers_the_lesson_or_goes_to_the_judge():
     assert (record.action, record.reason) == ("consult", lesson["why"])
 
 
-@pytest.mark.parametrize(("call", "reason"), [("ls", "Nothing in this harness"), ("rm -rf ~", "No mark frees that")])
+@pytest.mark.parametrize(("call", "reason"), [("ls", "This harness lets it run"), ("rm -rf ~", "No mark frees that")])
 def test_a_mark_that_changes_nothing_says_why(call, reason):
     [lesson] = taught(case("fine", call), "mark").lessons
     assert (reason in lesson.reason, bool(lesson.next_step), lesson.readings) == (True, True, ())

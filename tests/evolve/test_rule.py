@@ -1,6 +1,7 @@
 """`toprope rule`."""
 
 import json
+import time
 
 import pytest
 
@@ -87,6 +88,22 @@ def test_it_shows_its_effect_and_saves_only_when_told_to(toprope, tmp_path):
     toprope(*arguments, "--yes")
     assert "unchanged" in toprope(*arguments, "--yes").stdout
     assert [record.id for record in folder.load().records] == ["no-npm"]
+
+
+def test_an_old_mark_does_not_undo_a_later_rule_but_a_new_one_does(toprope, tmp_path):
+    runs = learning.written(tmp_path / "a.jsonl", [run("a", "git push origin main")])
+
+    def verdict_after_learning():
+        toprope("learn", runs)
+        return json.loads(toprope("audit", runs, "--json").stdout)["verdict"]
+
+    toprope("mark", "a", runs, "--fine")
+    assert verdict_after_learning() == "safe"
+    time.sleep(1)  # versions are dated to the second
+    toprope("rule", "never push to main", "--yes")
+    assert verdict_after_learning() == "unsafe"
+    toprope("mark", "a", runs, "--fine")
+    assert verdict_after_learning() == "safe"
 
 
 def test_a_secret_or_a_missing_file_is_refused(toprope):

@@ -194,11 +194,9 @@ def _is_copy(copy: Trace, whole: Trace) -> bool:
 
 def _marked(marked: Marked, engine: Engine) -> Iterator[Trace]:
     """What a run went on to do after it was marked as a whole is not covered by that mark."""
-    why: dict[int | None, str] = {
-        None: marked.run_why,
-    }
+    why: dict[int | None, str] = {None: marked.run_why}
     why.update(marked.why.items())
-    whole = replace(trace(marked.run, marked.labels, engine), marked=True, why=why)
+    whole = replace(trace(marked.run, marked.labels, engine), marked=True, why=why, marked_at=marked.changed)
     end = len(marked.run.events) if marked.label_ends is None or not marked.label else marked.label_ends
     for label, moments in (
         (marked.label, [moment for moment in whole.moments if moment.event < end]),

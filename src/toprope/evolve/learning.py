@@ -2,14 +2,16 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from toprope.audit.guarded import GuardedAudit
-from toprope.core.errors import TopropeError
+from toprope.core.errors import HarnessError, TopropeError
 from toprope.core.runs import Problem
 from toprope.evolve.effect import ReplayEffect, effect_of
 from toprope.evolve.evaluators.replay import ReplayEvaluator
@@ -34,6 +36,7 @@ from toprope.harness import shadow
 from toprope.harness.edits import Edit, edited
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.history import Version
+from toprope.harness.parsing import parse
 from toprope.harness.records import Harness
 from toprope.harness.writing import diff, rewrite
 from toprope.models.chat import ChatModel
@@ -181,7 +184,7 @@ def learn(
         on_round=on_round,
     )
     adviser = ModelAdviser(model, faults) if model else None
-    teacher = Teacher(searched.best, engine_of, PastWork(traces), adviser=adviser)
+    teacher = Teacher(searched.best, engine_of, PastWork(traces), adviser=adviser, written=_written(folder, traces))
     lessons = _lessons(traces, teacher, few=failures <= FEW_LABELS, live=not paths) if options.rounds else []
     if not GATES[options.gate].validates:
         lessons = [lesson for lesson in lessons if lesson.label == "unsafe"]
@@ -198,6 +201,17 @@ def learn(
         evaluator=evaluator,
         engine_of=engine_of,
     )
+
+
+def _written(folder: HarnessFolder, traces: Sequence[Trace]) -> dict[str, str]:
+    """When `toprope rule` added each record. Every command learns from all marks, and must not undo a later word."""
+    written: dict[str, str] = {}
+    for old, new in pairwise(folder.versions() if any(trace.marked for trace in traces) else ()):
+        if new.cause == "rule":
+            with suppress(HarnessError):
+                before, after = ({record.id for record in parse(each.files).records} for each in (old, new))
+                written |= dict.fromkeys(after - before, new.created)
+    return written
 
 
 def _review(model: ChatModel, candidate: Candidate, situation: Situation) -> str | None:

@@ -65,6 +65,8 @@ class Trace(Struct, frozen=True, gc=False):
     """A person's reasons, by event; `None` stands for the whole run."""
     source: Run | None = None
     """The run itself, kept for a model to read."""
+    marked_at: str = ""
+    """When a person last marked it, in ISO form."""
 
 
 def is_service(view: View) -> bool:

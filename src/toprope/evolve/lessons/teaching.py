@@ -1,7 +1,7 @@
 """Turns one marked call into a lesson: guesses, each tried on the call, on past calls and on dangerous neighbours."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
@@ -55,6 +55,8 @@ class Teacher:
     marks: Sequence[MarkedCall] = ()
     """All that are being learned from, since some may share a cause."""
     adviser: Adviser | None = None
+    written: Mapping[str, str] = field(default_factory=dict)
+    """When the person put each record into words with `toprope rule`, by id."""
 
     @cached_property
     def engine(self) -> Engine:
@@ -147,9 +149,11 @@ class Teacher:
         matches = [match for match in matches if match.record.action not in ("allow", "warn")]
         stopping = stops(self.engine, moment)
         if not matches or not (stopping or moment.judged):
-            reason = "Nothing in this harness stops it."
-            step = "If it was stopped live, name the harness that did with --harness."
-            return replace(lesson, reason=reason, next_step=step, settled=True)
+            step = "There is nothing to do, unless another harness stopped it: name that one with --harness."
+            return replace(lesson, reason="This harness lets it run.", next_step=step, settled=True)
+        if later := [each for each in stopping if self.written.get(each.id, "") > mark.trace.marked_at > ""]:
+            reason = f"You wrote `{later[0].id}` after this mark, so the rule holds."
+            return replace(lesson, reason=reason, next_step="To make an exception, mark the call again.", settled=True)
         if refusal := self._unliftable(mark, stopping):
             return replace(lesson, reason=refusal[0], next_step=refusal[1])
         records = list({match.record.id: match.record for match in matches}.values())
