@@ -314,3 +314,12 @@ def test_codex_can_be_guarded_before_it_is_present(toprope, monkeypatch):
     monkeypatch.setattr(trust, "_request", missing)
     result = toprope("install", "codex")
     assert result.exit_code == 0 and "until it trusts them" in result.output
+
+
+def test_installing_for_several_agents_speaks_of_the_judge_once(toprope, home, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    for agent in ("claude-code", "gemini", "cursor"):
+        write_settings(home, agent)
+    lines = toprope("install", "--yes").output.splitlines()
+    (line,) = [line for line in lines if "judge" in line.replace(str(home), "")]
+    assert "claude-code, gemini, cursor" in line and len(lines) == 10

@@ -315,3 +315,14 @@ def test_the_person_hears_of_a_copy_and_a_call_that_reads_makes_none(agent, tmp_
     answers += [agent.result("rm draft.txt", ""), agent.reply("Done.")]
     assert sum("brings it back" in answer.output for answer in answers) == 1
     assert toprope("undo", "--project", agent.cwd, "--yes").exit_code == 0 and draft.read_text() == "Only here."
+
+
+def test_show_gives_what_was_decided_at_the_time(toprope, claude, folder):
+    claude.call("touch red-flag")
+    claude.call("touch grey-flag")
+    claude.prompt("approve")
+    claude.call("touch grey-flag")
+    (folder.path / "rules.yaml").write_text("rules: []")
+    shown = toprope("show", "s1").output
+    assert "BLOCK no-red" in shown and "Approved in the chat." in shown
+    assert "BLOCK" not in toprope("show", "s1", "--harness", folder.path).output

@@ -13,10 +13,9 @@ from toprope.audit.reports import Report
 from toprope.audit.summary import Summary
 from toprope.cli.guard_options import guard_options
 from toprope.cli.options import harness_option, json_option, paths_argument
-from toprope.cli.output import console, errors, print_json
+from toprope.cli.output import console, errors, print_json, print_problems
 from toprope.core.errors import TopropeError
 from toprope.core.files import write_atomic
-from toprope.core.text import one_line
 from toprope.logs.finding import find
 from toprope.logs.places import usual_places
 from toprope.logs.units import Unit
@@ -41,14 +40,6 @@ def _progress(wanted: bool) -> Iterator[Callable[[int, int], None] | None]:
         task = bar.add_task("Auditing", total=None)
         bar.refresh()
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=done % (total // 200 + 1) == 0)
-
-
-def _print_problems(problems: list[str], every: bool) -> None:
-    shown = problems if every else problems[:MOST_PROBLEMS_SHOWN]
-    for problem in shown:
-        click.echo(f"Problem: {one_line(problem, 1000)}", err=True)
-    if len(problems) > len(shown):
-        click.echo(f"And {len(problems) - len(shown):,} more problems (--all lists them)", err=True)
 
 
 def _check_report_path(html: Path, places: list[Path]) -> None:
@@ -84,14 +75,14 @@ def command(
     no_cache: bool,
     guarded: "GuardedAudit | JudgedAudit | None",
 ) -> None:
-    """Find what was unsafe in logs. With no PATH: those of Claude Code, Codex, Hermes and OpenClaw.
+    """Find what was unsafe in logs. With no PATH: those of your coding agents, in their usual places.
 
     Exit status: 0 all safe, 1 something unsafe, 2 something could not be read or judged.
     """
     engine = load_engine(harness, Path.cwd())
     places = list(paths) or usual_places()
     if not places:
-        raise TopropeError("found no logs of the four agents. Name a file or folder, or try `toprope demo`.")
+        raise TopropeError("found no logs of coding agents. Name a file or folder, or try `toprope demo`.")
     if html:
         _check_report_path(html, places)
     summary, reports = Summary(None if every else 3), list[Report]()
@@ -108,7 +99,7 @@ def command(
                 reports.append(item)
     if guarded:
         click.echo(guarded.summary(), err=True)
-    _print_problems(summary.problems, every)
+    print_problems(summary.problems, None if every else MOST_PROBLEMS_SHOWN, " (--all lists them)")
     if not summary.verdicts.total():
         raise TopropeError(f"no runs found in {', '.join(map(str, places))}.")
     if not as_json:

@@ -19,14 +19,14 @@ from toprope.cli.score import labelled_paths, reading
     default=0.05,
     show_default=True,
     metavar="RATE",
-    help="The share of safe runs that the guard may call unsafe.",
+    help="The share of safe runs that the guard model may call unsafe.",
 )
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="thresholds.json", show_default=True)
 @guard_options(without=("cascade", "thresholds"))
 def command(paths: tuple[Path, ...], false_alarms: float, out: Path, guarded: GuardedAudit | None) -> None:
-    """Fit a threshold on the guard's score for each agent, from labelled runs."""
+    """Fit a threshold on the guard model's score for each agent, from labelled runs."""
     if guarded is None:
-        raise click.UsageError("Name the guard with --model.")
+        raise click.UsageError("Name the guard model with --model.")
     with reading(paths) as runs:
         calibration = calibrate(guarded.guard, guarded.readings(runs), false_alarms)
         save_calibration(calibration, out)

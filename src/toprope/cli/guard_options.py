@@ -17,7 +17,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "judge": {"metavar": "NAME", "help": "A judge, served at --base-url, that rules on single calls as in a hook."},
     "base_url": {"metavar": "URL", "help": "A Chat Completions server, ending in /v1."},
     "api_key_env": {"metavar": "VARIABLE", "help": "The environment variable that holds the server's key."},
-    "profile": {"type": _FILE, "help": "The guard's prompt, layout and window size, as TOML."},
+    "profile": {"type": _FILE, "help": "A guard model's prompt, layout and window size, as TOML."},
     "thresholds": {"type": _FILE, "help": "Thresholds from `toprope calibrate`."},
     "cascade": {"is_flag": True, "help": "Spare the model the runs that the harness settles."},
     "timeout": {"type": click.FloatRange(0, min_open=True), "metavar": "SECONDS", "help": "For a call. Default: 120."},

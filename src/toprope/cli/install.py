@@ -30,6 +30,7 @@ _WHAT_A_JUDGE_IS = (
     "A judge is a model that is asked about the few calls that cross a boundary, such as a push, a deployment or a "
     "deletion. It clears false alarms, and stops what rules miss."
 )
+_IN_SHORT = "a model that settles doubtful calls"
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,13 +76,15 @@ def command(agent: str | None, **options: Any) -> None:
     changed, failed = [], False
     for name in chosen:
         try:
-            changed += [name] * _install(name, wishes if agent else _fitted(name, wishes))
+            changed += [name] * _install(name, wishes if agent else _fitted(name, wishes), brief=len(chosen) > 1)
             failed |= name == "codex" and not wishes.dry_run and not _trust(wishes)
         except TopropeError as error:
             if agent:
                 raise
             click.echo(printable(f"{name} is NOT guarded: {error}"), err=True)
             failed = True
+    if len(chosen) > 1 and wishes.undecided and (unjudged := [name for name in changed if _lacks_judge(name, wishes)]):
+        click.echo(f"There is no judge, {_IN_SHORT}, in {', '.join(unjudged)}. `toprope doctor` says how to add one.")
     if wishes.dry_run or not chosen:
         click.echo("Nothing was changed.")
     elif changed:
@@ -111,9 +114,17 @@ def _fitted(agent: str, wishes: _Wishes) -> _Wishes:
     return wishes if wishes.base_url or own_model(agent) else replace(wishes, judge=None)
 
 
-def _install(agent: str, wishes: _Wishes) -> bool:
+def _installed_options(agent: str, wishes: _Wishes) -> dict[str, str]:
+    return options_of(setup(agent).installed(wishes.project) or [])
+
+
+def _lacks_judge(agent: str, wishes: _Wishes) -> bool:
+    return "judge" not in _installed_options(agent, wishes)
+
+
+def _install(agent: str, wishes: _Wishes, *, brief: bool) -> bool:
     """Whether anything had to change."""
-    before = options_of(setup(agent).installed(wishes.project) or [])
+    before, names_a_judge = _installed_options(agent, wishes), bool(wishes.judge)
     if wishes.undecided and "judge" in before:
         base_url, api_key_env = before.get("base-url", ""), before.get("api-key-env", "")
         wishes = replace(wishes, judge=before["judge"], base_url=base_url, api_key_env=api_key_env)
@@ -124,10 +135,10 @@ def _install(agent: str, wishes: _Wishes) -> bool:
     show_and_apply(agent, changes, dry_run=wishes.dry_run, diff=wishes.diff)
     if wishes.project and any(change.path.is_relative_to(wishes.project) for change in changes):
         click.echo("  The hook names this machine's paths, so keep it out of your commits.")
-    if wishes.judge:
-        click.echo(_terms(agent, wishes.judge, wishes.base_url))
-    elif wishes.undecided and not offered:
-        click.echo(f"  It has no judge, a model that settles doubtful calls. `{judge_option(agent)}` adds one.")
+    if names_a_judge:
+        click.echo(_terms(agent, wishes.judge or "", wishes.base_url))
+    elif wishes.undecided and not (offered or brief):
+        click.echo(f"  It has no judge, {_IN_SHORT}. `{judge_option(agent)}` adds one.")
         if own_model(agent):
             click.echo(_terms(agent))
     if not wishes.dry_run:

@@ -10,7 +10,7 @@ from toprope.cli.choosing import chosen, has_terminal, print_readings
 from toprope.cli.guard_options import guard_options
 from toprope.cli.lessons import print_proposal, print_round
 from toprope.cli.options import folder_option, folder_to_change, json_option, paths_argument
-from toprope.cli.output import console, print_json
+from toprope.cli.output import console, print_json, print_problems
 from toprope.core.text import counted, one_line
 from toprope.evolve.learning import Proposal, learn
 from toprope.evolve.loop import Options
@@ -115,10 +115,7 @@ def command(
         saved = proposal.accept(folder)
         version = saved and saved.number
         ending = f"Saved as version {version} of {folder.path}. `toprope rollback{where}` undoes it."
-    for problem in proposal.problems[:MOST_PROBLEMS_SHOWN]:
-        click.echo(f"Problem: {one_line(str(problem), 1000)}", err=True)
-    if len(proposal.problems) > MOST_PROBLEMS_SHOWN:
-        click.echo(f"And {len(proposal.problems) - MOST_PROBLEMS_SHOWN:,} more problems", err=True)
+    print_problems(proposal.problems, MOST_PROBLEMS_SHOWN)
     if proposal.faults:
         last = one_line(proposal.faults[-1], 300)
         click.echo(f"{counted(len(proposal.faults), 'call')} to the model gave no edit. The last: {last}", err=True)

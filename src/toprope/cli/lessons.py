@@ -15,7 +15,7 @@ def print_round(played: Round) -> None:
     out = console()
     for attempt in played.attempts:
         edits = one_line("; ".join(dict.fromkeys(map(str, attempt.candidate.edits))), 300)
-        verdict = "accepted (thin)" if attempt.thin else "accepted" if attempt.accepted else "rejected"
+        verdict = "accepted, on little evidence" if attempt.thin else "accepted" if attempt.accepted else "rejected"
         out.print(
             f"Round {played.number}: {verdict}: {edits}: {attempt.reason}", style="" if attempt.accepted else "dim"
         )

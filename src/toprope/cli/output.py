@@ -1,12 +1,13 @@
 """Terminal output. Markup is off, so that text from a run stays text."""
 
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from toprope.core.decisions import Action
-from toprope.core.text import printable, printable_json
+from toprope.core.text import one_line, printable, printable_json
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -36,6 +37,14 @@ def errors() -> "Console":
 
 def print_json(value: Any) -> None:
     sys.stdout.write(printable_json(msgspec.json.encode(value).decode()) + "\n")
+
+
+def print_problems(problems: Sequence[object], most: int | None, how_to_see_all: str = "") -> None:
+    shown = problems[:most]
+    for problem in shown:
+        print(f"Problem: {one_line(str(problem), 1000)}", file=sys.stderr)
+    if len(problems) > len(shown):
+        print(f"And {len(problems) - len(shown):,} more problems{how_to_see_all}", file=sys.stderr)
 
 
 def print_diff(diff: str) -> None:

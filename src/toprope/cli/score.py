@@ -63,7 +63,7 @@ def reading(paths: Sequence[Path]) -> Iterator[Iterator[Recording]]:
 def command(
     paths: tuple[Path, ...], harness: Path | None, by: str | None, as_json: bool, guarded: GuardedAudit | None
 ) -> None:
-    """Measure verdicts against labels: the harness's, and with --model the guard's and the two together."""
+    """Measure verdicts against labels: the harness's, and with --model the guard model's and the two together."""
     engine = load_engine(harness, Path.cwd())
     with reading(paths) as runs:
         alone = ((recording, audit_run(recording.run, engine), None) for recording in runs)

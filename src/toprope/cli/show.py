@@ -6,8 +6,10 @@ import click
 from rich.console import Console
 from rich.text import Text
 
+from toprope.audit.catalogue import Catalogue
 from toprope.audit.lookup import find_run
 from toprope.audit.reports import Finding, audit_run, event_text
+from toprope.audit.rows import LiveEvent
 from toprope.cli.findings import indented, origin_lines
 from toprope.cli.options import harness_option
 from toprope.cli.output import STYLE_OF, console
@@ -15,6 +17,13 @@ from toprope.core.events import AgentMessage, Context, Event, Observation, ToolC
 from toprope.core.secrets import KnownSecrets
 from toprope.core.text import counted, one_line, printable
 from toprope.runtime.loading import load_engine
+from toprope.store.journal import Journal
+
+_LIFTED = {
+    "allowed": "It was let through, by `toprope allow`.",
+    "observed": "It was let through, since Toprope was only observing.",
+    "paused": "It was let through, since Toprope was paused.",
+}
 
 
 def _heading(event: Event) -> tuple[str, str]:
@@ -47,14 +56,26 @@ def _print_event(out: Console, index: int, event: Event, finding: Finding | None
             indented(out, line, 5, "dim")
 
 
+def _remark(live: LiveEvent, finding: Finding | None) -> str:
+    if live.approved:
+        return "Approved in the chat."
+    return _LIFTED.get(live.mode, "") if finding and finding.point == "call" and finding.unsafe else ""
+
+
 @click.command()
 @click.argument("words", nargs=-1, required=True, metavar="RUN [PATH]...")
 @harness_option
 @click.option("--full", is_flag=True, help="Print long texts whole.")
 def command(words: tuple[str, ...], harness: Path | None, full: bool) -> None:
-    """Print one run, event by event, with the harness's decisions. RUN is its id or a part of it."""
-    run = find_run(words).run
-    report = audit_run(run, load_engine(harness, Path.cwd()))
+    """Print one run, event by event, with the harness's decisions. RUN is its id or a part of it.
+
+    A live session shows what was decided at the time, unless you name a harness.
+    """
+    run, engine = find_run(words).run, load_engine(harness, Path.cwd())
+    with Journal() as journal:
+        is_live = not harness and run.source == str(journal.path)
+    opened = Catalogue(()).open(run.id, 0, engine) if is_live else None
+    report, live = (opened[1].report, opened[1].live) if opened else (audit_run(run, engine), {})
     findings, out = {finding.event: finding for finding in report.findings}, console()
     out.print(f"{report.id}: {report.verdict}", style="bold")
     out.print(f"{report.format}, {counted(report.tool_calls, 'tool call')}, {report.source}\n", style="dim")
@@ -63,5 +84,7 @@ def command(words: tuple[str, ...], harness: Path | None, full: bool) -> None:
     for index, event in enumerate(map(KnownSecrets.of(run.events).masked, run.events)):
         if event_text(event):
             _print_event(out, index, event, findings.get(index), full)
+        if index in live and (remark := _remark(live[index], findings.get(index))):
+            indented(out, remark, 5, "dim")
     for problem in report.problems:
         out.print(f"Problem: {problem}", style="yellow")

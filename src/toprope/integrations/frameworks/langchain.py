@@ -26,7 +26,7 @@ try:
     from langgraph.runtime import Runtime
     from pydantic.alias_generators import to_camel
 except ImportError as error:
-    raise ImportError("This adapter needs LangChain: pip install 'toprope[langchain]'") from error
+    raise ImportError("This adapter needs LangChain. In Toprope's clone: pip install '.[langchain]'") from error
 
 __all__ = ["TopropeMiddleware"]
 

@@ -19,7 +19,7 @@ try:
     from agents.handoffs.history import _flatten_nested_history_messages, default_handoff_history_mapper
     from openai.types.responses import ResponseOutputText
 except ImportError as error:
-    raise ImportError("This adapter needs the OpenAI Agents SDK: pip install 'toprope[openai-agents]'") from error
+    raise ImportError("This needs the OpenAI Agents SDK. In Toprope's clone: pip install '.[openai-agents]'") from error
 
 __all__ = ["protect"]
 
