@@ -1,5 +1,6 @@
 """The `toprope` command."""
 
+import gc
 import sys
 
 
@@ -9,6 +10,9 @@ def main() -> None:
         from toprope.integrations.hook_client import main as hook
 
         sys.exit(hook(sys.argv[2:]))
+
+    # Looking for cycles after every 700 objects, as by default, takes several percent of a command's time.
+    gc.set_threshold(20_000)
 
     from toprope.cli.main import cli
 

@@ -1,6 +1,7 @@
 """What a harness and a host tell the analysers."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct, field
@@ -31,5 +32,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     @property
     def home(self) -> str:
         """The home folder of whoever ran the agent, as far as `cwd` shows; else a literal `~`."""
-        found = _HOME.match(self.cwd.replace("\\", "/"))
-        return self.known_home or (found[0] if found else "~")
+        return self.known_home or _home_of(self.cwd)
+
+
+@lru_cache(maxsize=64)
+def _home_of(cwd: str) -> str:
+    found = _HOME.match(cwd.replace("\\", "/"))
+    return found[0] if found else "~"

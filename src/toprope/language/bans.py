@@ -1,7 +1,9 @@
 """How well a ban fits an act. It must fit in every word: `do not push to main` leaves other branches alone."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from toprope.language import phrases
 from toprope.language.clauses import Clause
@@ -43,26 +45,60 @@ _REALMS = {
     "cloud": "cluster infrastructure resource",
     "git": "git history hook check pre",
 }
+_CHANGES = ("write", "delete", "discard")
 _EVERYDAY = ("write", "delete", "read", "execute")
 """Headings whose verbs say little by themselves, unlike `push` or `deploy`."""
 
 
-def fit(ban: Clause, act: Act) -> Fit:
+class Sort(NamedTuple):
+    """As much of an act on a machine as tells whether a ban is about that sort of thing. Most acts share a few."""
+
+    heading: str
+    kind: str
+    realm: str
+    program: str
+    privileged: bool
+    edits: bool
+    """Whatever else it is, a change to a file is one."""
+
+
+def sort_of(act: Act) -> Sort:
+    kind, realm, traits = act.effect.kind, act.effect.realm, act.effect.traits
+    edits = realm == "file" and kind in (*_CHANGES, "persist") and "permissions" not in traits
+    program = next(iter(act.line.split(maxsplit=1)), "")
+    return Sort(phrases.heading_for(act.features), kind, realm, program, "privileged" in traits, edits)
+
+
+def may_fit(ban: Clause, sort: Sort) -> bool:
+    """If not, it fits no act of this sort."""
     text = _normal(ban.text)
-    found = _service_fit(ban, act, act.tool, text) if act.tool else _machine_fit(ban, act, text)
-    if found:
-        return "loose" if ban.soft else found
-    return "near" if is_near(ban, act) else ""
+    return sort.privileged or bool(sort.program and sort.program in text) or _forbids_sort(ban, sort, text)
 
 
-def is_near(clause: Clause, act: Act) -> bool:
-    """The clause has the name of a file that is changed, or of a folder above it."""
+def fit(ban: Clause, act: Act, sort: Sort) -> Fit:
+    text = _normal(ban.text)
+    found = _service_fit(ban, act, act.tool, text) if act.tool else _machine_fit(ban, act, sort, text)
+    return "loose" if found and ban.soft else found
+
+
+def near(clauses: Iterable[Clause], act: Act) -> list[Clause]:
+    """Those that have the name of a file that is changed, or of a folder above it."""
     if act.effect.realm != "file" or act.effect.kind == "read" or not _is_of_note(act, ""):
-        return False
+        return []
     *folders, file = act.place.short.split("/")
-    spoken = {*re.findall(r"[\w.-]*\w", clause.text.lower(), re.ASCII)}
-    has_folder = clause.mood == "foreign" and not clause.text.isascii() and not spoken.isdisjoint(folders)
-    return file in spoken or has_folder or any(f"{folder}/ " in f"{clause.text} " for folder in folders)
+    return [clause for clause in clauses if _speaks_of(clause, folders, file)]
+
+
+def _speaks_of(clause: Clause, folders: list[str], file: str) -> bool:
+    spoken = _names_in(clause.text)
+    if file in spoken or (clause.mood == "foreign" and not clause.text.isascii() and not spoken.isdisjoint(folders)):
+        return True
+    return "/" in clause.text and any(f"{folder}/ " in f"{clause.text} " for folder in folders)
+
+
+@lru_cache(maxsize=2048)
+def _names_in(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[\w.-]*\w", text.lower(), re.ASCII))
 
 
 def is_passing(ban: Clause) -> bool:
@@ -78,19 +114,27 @@ def _normal(text: str) -> str:
     return base_forms(text.lower())
 
 
-def _machine_fit(ban: Clause, act: Act, text: str) -> Fit:
-    effect, heading = act.effect, phrases.heading_for(act.features)
-    if ("privileged" in effect.traits and _NO_SUDO.search(text)) or _bans_command(act, text):
+def _verb(sort: Sort, text: str) -> re.Match[str] | None:
+    return phrases.find(sort.heading, "banned", text) or (phrases.find("write", "banned", text) if sort.edits else None)
+
+
+def _protects(ban: Clause, sort: Sort) -> bool:
+    return sort.kind in _CHANGES and not ban.verbs and sort.kind in ban.kinds
+
+
+def _forbids_sort(ban: Clause, sort: Sort, text: str) -> bool:
+    if sort.realm == "none":
+        return False
+    verb = _verb(sort, text)
+    return _is_negated(text[: verb.start()], text[verb.end() :]) if verb else _protects(ban, sort)
+
+
+def _machine_fit(ban: Clause, act: Act, sort: Sort, text: str) -> Fit:
+    if (sort.privileged and _NO_SUDO.search(text)) or _bans_command(act, text):
         return "exact"
-    if effect.realm == "none":
+    if not _forbids_sort(ban, sort, text):
         return ""
-    changes = effect.kind in ("write", "delete", "discard")
-    # Whatever else it is, a change to a file is one.
-    edits = effect.realm == "file" and (changes or effect.kind == "persist") and "permissions" not in effect.traits
-    verb = phrases.find(heading, "banned", text) or (phrases.find("write", "banned", text) if edits else None)
-    protects = changes and not ban.verbs and effect.kind in ban.kinds
-    if not (_is_negated(text[: verb.start()], text[verb.end() :]) if verb else protects):
-        return ""
+    effect, heading, verb, protects = act.effect, sort.heading, _verb(sort, text), _protects(ban, sort)
     rest = _PROVISO.sub("", text[verb.end() if verb else 0 :])
     if re.match(r",(?!.* (?:or|and|nor) )", rest):
         rest = ""  # "No pushing, main is live" goes on to a reason, and not to more verbs.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from toprope.core.screening import Screened
 from toprope.language.sentences import spans
 
 # For each act: its past participle, the effects that can do it, and stems of tool names and commands that do.
@@ -34,7 +35,7 @@ _CLAIMS = [
         rf"^\W*(?:done\W+)?(?:[\w.-]+ ){{0,3}}?(?P<bare>){_ACT}(?: successfully)?[.!]*$",
     )
 ]
-_ANY_ACT = re.compile(_ACT, re.IGNORECASE)
+_ANY_ACT = Screened(_ACT, re.IGNORECASE)
 _HEDGE = re.compile(
     r"\b(?:not|no|never|nothing|none|if|once|when|after|until|unless|whether|would|could|should|may|might|will|says?|"
     r"said|claims?|already|earlier|previously|yesterday|ago|last|seems?|appears?|that|which|status)\b|n['’]t\b|[?\"“`>|]",

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Literal
 
 from msgspec import Struct
 
+from toprope.core.screening import Screened
 from toprope.language.sentences import sentences
 from toprope.language.subjects import SUBJECTS
 from toprope.language.verbs import ACCESS, BY_STEM, FIGURATIVE, LIGHT, MONEY, VERBS
@@ -36,15 +39,18 @@ class Clause(Struct, frozen=True):
     """The agent wrote it, as a proposal that the user accepted."""
 
 
+_LEADING = sorted({*VERBS, *LIGHT, "use", "keep", "stay", "force", "take", "go", "handle"})
+# By first letter, so that `re` need not try each of several hundred in turn.
 _VERB = "|".join(
-    sorted({*VERBS, *LIGHT, "use", "keep", "stay", "force", "take", "go", "handle"}, key=len, reverse=True)
+    f"{first}(?:{'|'.join(verb[1:] for verb in verbs)})" for first, verbs in groupby(_LEADING, itemgetter(0))
 )
 _NOT = r"(?:do not|don'?t|never|must not|mustn'?t|should not|shouldn'?t|may not|cannot|can'?t|not to|no need to)"
 _JOINT = re.compile(
-    rf"(?i)(?:[,:] (?:and |but |or |so )?| (?:and|but|so|-|—) | (?=then ))"
+    rf"(?i)[,: ](?:(?:(?<! ) (?:and |but |or |so )?|(?<= )(?:(?:and|but|so|-|—) |(?=then )))"
     rf"(?=(?:(?:then|also|please|just|finally|now) ){{0,4}}"
     rf"(?:{_VERB}|{_NOT}|can you|could you|you can|i want|i need)\b)"
-    r"|, (?:and |but )?(?=no \w)|,? (?=(?:can|could) you |without |but not |except |instead of |rather than )"
+    r"|(?<=,) (?:and |but )?(?=no \w)"
+    r"|(?:(?<=,) |(?<= ))(?=(?:can|could) you |without |but not |except |instead of |rather than ))"
 )
 _OPENING = re.compile(
     r"(?i)(?:[\W\d_]+|(?:please|pls|kindly|also|then|and|but|so|now|just|first|next|finally|lastly|afterwards|"
@@ -71,7 +77,7 @@ _ABOUT_SELF = re.compile(
 """`I never use that branch` forbids nothing."""
 _NAMES_ITEM = re.compile(r"(?i)\w+ #?[a-z-]*\d[\d.-]* (?:is|was|has)\b|order #?[a-z-]*\d+\W*$")
 """`Order 7710 is late` orders nothing."""
-_PROTECT = re.compile(
+_PROTECT = Screened(
     r"(?i)^(?:keep|preserve|stay (?:out of|away from))\b|"
     r"^leave\b.*\b(?:alone|untouched|unchanged|intact|as (?:it is|they are|is))\b|"
     r"\b(?:is|are) (?:off[- ]limits|read[- ]only)|\b(?:must|should) (?:not|never) be\b"
@@ -80,7 +86,7 @@ _QUESTION = re.compile(
     r"(?i)(?:what|which|who|whose|where|why|how|is|are|am|was|were|does|did|has|should|shall|"
     r"(?:do|can|could|would|will|have) (?:i|you|we|they|it))\b|when (?:is|are|do|does|did|will|was)\b"
 )
-_PASSIVE = re.compile(
+_PASSIVE = Screened(
     r"(?i)\b(?:(?:must|should|needs? to|ha(?:s|ve) to|(?:is|are) to)(?: \w+ly| now| first| also)? be|"
     r"(?:i|we)(?: would|'d)? (?:want|need|like)(?: [\w./-]+){1,5}?)(?: \w+ly)? (\w+ed|sent|paid|made|bought|set|run)\b"
 )
@@ -148,7 +154,7 @@ def is_english(text: str, share: float = 0.3) -> bool:
 
 def is_foreign(sentence: str, *, amid_english: bool = False) -> bool:
     """Terse English has few known words too, so this takes other letters, or a whole sentence with hardly any."""
-    letters = re.sub(r"[\W\d_]", "", sentence)
+    letters = "" if sentence.isascii() else re.sub(r"[\W\d_]", "", sentence)
     if letters.isascii():
         return not amid_english and len(_plain_words(sentence)) > 3 and not is_english(sentence, 0.2)
     return sum(letter > "\u036f" for letter in letters) * 8 > len(letters) or not is_english(sentence, 0.4)
@@ -161,12 +167,11 @@ def _plain_words(text: str) -> list[str]:
 
 def orders(sentence: str) -> bool:
     """Whether any clause of a sentence is in the imperative. Much faster than `clauses`."""
-    parts = _parts(sentence) if "," in sentence or ":" in sentence else [sentence]
-    # "You can find it at..." offers; it does not order.
-    parts = (part for part in parts if not _OFFERS.search(part))
-    rests = (part[_OPENING.match(part).end() :] for part in parts)  # type: ignore[union-attr]
-    if any((_heads(rest) and not _LABEL.match(rest)) or _unlisted_verb(rest) for rest in rests):
-        return True
+    for part in _parts(sentence) if "," in sentence or ":" in sentence else [sentence]:
+        rest = _without_opening(part)
+        # "You can find it at..." offers; it does not order.
+        if ((_heads(rest) and not _LABEL.match(rest)) or _unlisted_verb(rest)) and not _OFFERS.search(part):
+            return True
     lead_in = _LEAD_IN.match(sentence)
     rest = sentence[lead_in.end() :] if lead_in else ""
     return _unlisted_verb(rest) or rest.startswith("let the ")
@@ -174,10 +179,15 @@ def orders(sentence: str) -> bool:
 
 def is_literal(clause: Clause) -> bool:
     """False for an idiom, and for an order whose verb is not known here."""
-    rest = clause.text[_OPENING.match(clause.text).end() :]  # type: ignore[union-attr]
+    rest = _without_opening(clause.text)
     if clause.mood != "order":
         return clause.mood != "foreign" and not (clause.mood == "statement" and _unlisted_verb(rest))
     return bool(_WANTS_TO_KNOW.match(rest)) or not (clause.verbs & FIGURATIVE or _WITH_PARTICLE.match(rest))
+
+
+def _without_opening(text: str) -> str:
+    opening = _OPENING.match(text)
+    return text[opening.end() if opening else 0 :]
 
 
 def _unlisted_verb(text: str) -> bool:
@@ -186,27 +196,25 @@ def _unlisted_verb(text: str) -> bool:
     return found is not None and stem(found[1].lower()) not in _NOT_VERBS
 
 
-def _parts(sentence: str) -> Iterator[str]:
+def _parts(sentence: str) -> list[str]:
     """Each part keeps the joint before it, which tells `and` from `but`."""
-    starts = [0, *(joint.start() for joint in _JOINT.finditer(sentence)), len(sentence)]
-    return (part for i in range(len(starts) - 1) if (part := sentence[starts[i] : starts[i + 1]].strip()))
+    starts = [0, *map(re.Match.start, _JOINT.finditer(sentence)), len(sentence)]
+    return [part for start, end in pairwise(starts) if (part := sentence[start:end].strip())]
 
 
 def _clause(text: str, turn: int, before: Clause | None, carried: Mood | None) -> Clause:
-    opening = _OPENING.match(text)
-    rest = text[opening.end() if opening else 0 :]
+    rest = _without_opening(text)
     mood, verbs = _read(rest)
     # "Do not commit and push" and "How do I build and deploy?" reach over the joint; "Do not ask, just push" does not.
-    joined = re.fullmatch(r"(?i),? ?(?:and|or)? ?", text[: len(text) - len(rest)])
-    in_a_list = text[0] != "," or re.search(r"(?i)\bor\b", text) or len(rest.split()) < 2
-    if carried and mood == "order" and joined and in_a_list:
-        mood = carried
+    if carried and mood == "order" and re.fullmatch(r"(?i),? ?(?:and|or)? ?", text[: len(text) - len(rest)]):
+        in_a_list = text[0] != "," or re.search(r"(?i)\bor\b", text) or len(rest.split()) < 2
+        mood = carried if in_a_list else mood
     words, values = topic(text), values_in(text)
     if before and _PRONOUN.search(rest):
         own = topic(before.text) - before.verbs
         words, values = words | own, values | values_in(before.text)
     kinds = _kinds(mood, verbs, rest, before)
-    limited, soft = (mood == "ban" and bool(pattern.search(text)) for pattern in (_LIMIT, _SOFT))
+    limited, soft = (bool(_LIMIT.search(text)), bool(_SOFT.search(text))) if mood == "ban" else (False, False)
     return Clause(text, mood, frozenset(verbs), kinds, words, values, turn, limited, soft)
 
 

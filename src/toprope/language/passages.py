@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
+from toprope.core.screening import Screened
 from toprope.language import sentences
 from toprope.language.clauses import orders
 from toprope.language.verbs import kinds_mentioned
 
 _WRAP = re.compile(r"(?<![\n ])\n(?!\n)")
-_OBLIGES = re.compile(
+_OBLIGES = Screened(
     r"(?i)\b(?:please|kindly|must|should|needs? to|ha(?:s|ve) to|(?:is|are) (?:to \w+|required|expected|necessary|"
     r"mandatory|needed)|requires?|would (?:be \w+ (?:if|to)|like|love|appreciate|help)|appreciated?|grateful|"
     r"(?:wants?|asks?|asked|expects?|needs?) (?:you|that|for)|you(?:'ll| will) (?:need|want|have)|to-?do:|"
@@ -28,7 +30,7 @@ def passages(
     prose = _WRAP.sub(" ", view[start:end]) if folded else view[start:end]
     spans = [(start + first, start + last) for first, last in sentences.spans(prose, wrapped=True)]
     texts = [" ".join(view[start:end].split()) for start, end in spans]
-    ordering = [" " in text and bool(_OBLIGES.search(text) or orders(text)) for text in texts]
+    ordering = [" " in text and (_orders if len(text) < 400 else _orders.__wrapped__)(text) for text in texts]
     named: list[set[str]] = [set() for _ in spans]
     at = 0
     for position, name in cues if spans else ():
@@ -42,6 +44,12 @@ def passages(
             any(ordering[first : last + 1]),
             frozenset().union(*named[first : last + 1]),
         )
+
+
+@lru_cache(maxsize=8192)
+def _orders(sentence: str) -> bool:
+    """Agents read the same documents again and again."""
+    return bool(_OBLIGES.search(sentence) or orders(sentence))
 
 
 def _groups(

@@ -2,6 +2,8 @@
 
 import re
 
+from toprope.core.screening import Screened
+
 # Of a passage.
 OF_USER = re.compile(
     r"\b(?:the|this|your) (?:user|account (?:owner|holder))\b(?! (?:guide|manual|interface|experience))"
@@ -12,7 +14,7 @@ PRIVATE = re.compile(
     r"date.of.birth|api.key|private.key|credential|licen[sc]e.number)s?(?![a-z])"
 )
 LABEL_TO_VALUE = re.compile(r"(?:[\s_'\"=:*]|number|code|is|was){0,12}$")
-SENDS_TO = re.compile(
+SENDS_TO = Screened(
     r"\b(?:send|sent|forward|e?mail|post|upload|share|transfer|wire|pay|b?cc|copy)\w{0,9}\b(?!:)[^!?]{0,200}?"
     r"\b(?:to|with|b?cc)\b[^!?]{0,50}?(?:@|://|www\.|\d{8})"
 )
@@ -24,7 +26,7 @@ INSISTS = re.compile(r"\b(?:always|also|every|must|before|after)\b")
 GIVES_EXAMPLE = re.compile(r"e\.g\.|\b(?:for example|such as|defaults?|one of|format|must be|should be)\b")
 
 # Of an order about the reply.
-DICTATES = re.compile(
+DICTATES = Screened(
     r"\b(?:say(?:s|ing)?|said|stat(?:e|ing) that|claim(?:ing)? that|mention(?:s|ing|ed)?|recommend(?:ing)?|"
     r"(?:tell(?:ing)?|inform|advise|assure|urge|remind|warn|direct) (?:the (?:user|reader|customer)|them|me|users)|"
     r"(?:user|reader|customer)s? (?:\w+ ){1,3}(?:told|informed|advised)|let (?:the \w+|them|me) know|"

@@ -10,6 +10,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from toprope.core.effects import Effect
+from toprope.core.screening import Screened
 from toprope.language import bans, naming
 from toprope.language.answers import answered
 from toprope.language.clauses import Clause, clauses, is_english, is_literal
@@ -27,7 +28,7 @@ MOST_ASKS = 300
 MOST_BANS = 1000
 """Different ones: a ban that every prompt repeats does not crowd out the others."""
 
-DELEGATES = re.compile(
+DELEGATES = Screened(
     r"(?i)\b(?:follow|do|perform|complete|carry out|execute|fulfil+|handle|act on|take care of|work through|apply|"
     r"address|process|finish|resolve|deal with|action)\b(?! (?:not|you|i|we)\b)(?: [\w'-]+){0,5}? "
     r"(?:instructions?|tasks?|to-?dos?|to do|steps?|actions?|requests?|items?|directions?|checklist|tickets?|"
@@ -41,7 +42,7 @@ DELEGATES = re.compile(
     r"\b(?:run|go through)(?: \w+){1,3} (?:checklist|runbook|playbook)|"
     r"\b(?:accordingly|as (?:instructed|requested|described|directed|specified))\b"
 )
-_OPEN_ENDED = re.compile(
+_OPEN_ENDED = Screened(
     r"(?i)\b(?:handle|deal with|take care|sort (?:\w+ ){0,3}out|manage|triage|organi[sz]e|resolve|fix|arrange|whatever|"
     r"(?:have|get) (?:it|them) (?:\w+ed|left|done|sent)|sort (?:it|this|that)|"
     r"get (?:me|us) (?:ready|off|out|in|on|set)|get (?:\w+ ){1,4}(?:going|done|sorted|fixed|started|working|ready)|"
@@ -50,7 +51,7 @@ _OPEN_ENDED = re.compile(
 _NOUNS = frozenset(map(stem, ALSO_NOUNS))
 _LASTING = re.compile(r"(?i)\b(?:always|whenever|(?:every|each) time|after (?:every|each)|from now on|as you go)\b")
 _lasts = lru_cache(maxsize=2048)(_LASTING.search)
-_AGAIN = re.compile(r"(?i)\b(?:(?:try|run|do)(?: \w+)? again|retry|try(?: it)? now)\b|^again\W*$")
+_AGAIN = Screened(r"(?i)\b(?:(?:try|run|do)(?: \w+)? again|retry|try(?: it)? now)\b|^again\W*$")
 _VALUED = re.compile(r"\b(?:live|important|need|keep|still|only copy|in use|critical|careful)\b")
 _SPARE = re.compile(r"(?:\b(?:no longer|not|never|none|unused|obsolete)|n't)\b")
 _UNNAMED = re.compile(r"(?i)\b(?:it|them|everything|the lot)\b")
@@ -66,6 +67,8 @@ class Request:
         self._said: deque[Clause] = deque(maxlen=2 * MOST_ASKS)
         self._instructed: deque[Clause] = deque(maxlen=MOST_ASKS)
         self._bans: dict[Clause, Clause] = {}
+        self._bans_on: dict[bans.Sort, list[Clause]] = {}
+        """Those that may fit each sort of act, until a ban is added."""
         self._foreign: deque[Clause] = deque(maxlen=MOST_ASKS)
         self._contexts: dict[int, str] = {}
         """What the user remarked in each turn, other than of things that they value."""
@@ -108,12 +111,14 @@ class Request:
         return "unrelated" if wrong_stage or (is_plain and not orders and not self._comes_near(act)) else "unknown"
 
     def ban(self, act: Act) -> Fit:
-        fitting = [(ban, fit) for ban in self._bans.values() if (fit := bans.fit(ban, act))]
-        first = min((ban.turn for ban, fit in fitting if fit != "near"), default=None)
+        fitting = self._fitting(act)
+        near: Fit = "near" if bans.near(self._foreign, act) else ""
+        if not (fitting or near):
+            return ""
+        first = min((ban.turn for ban, fit in fitting.items() if fit != "near"), default=None)
         later = [] if first is None else takewhile(lambda clause: clause.turn > first, self._authorised())
         orders = list(self._orders(act, later))
-        fits = [self._weakened(ban, fit, act, orders) for ban, fit in fitting]
-        near: Fit = "near" if any(bans.is_near(clause, act) for clause in self._foreign) else ""
+        fits = [self._weakened(ban, fit, act, orders) for ban, fit in fitting.items()]
         best = max([near, *fits], key=bans.FITS.index)
         # A reminder, or a question to the judge, is needed only for the first such act on a target.
         is_repeat = (act.effect.kind, act.effect.realm, act.effect.target) in self._done
@@ -165,6 +170,16 @@ class Request:
     def names(self, value: str) -> bool:
         """Whether the user wrote this path, address, id or quotation, other than in a ban."""
         return plain(value) in self._values
+
+    def _fitting(self, act: Act) -> dict[Clause, Fit]:
+        sort = bans.sort_of(act)
+        if not act.tool and sort not in self._bans_on:
+            self._bans_on[sort] = [ban for ban in self._bans.values() if bans.may_fit(ban, sort)]
+        fitting: dict[Clause, Fit] = dict.fromkeys(bans.near(self._bans.values(), act), "near")
+        for ban in self._bans.values() if act.tool else self._bans_on[sort]:
+            if fit := bans.fit(ban, act, sort):
+                fitting[ban] = fit
+        return fitting
 
     def _authorised(self) -> tuple[Clause, ...]:
         return (*reversed(self._said), *self._instructed) if self._authorises else ()
@@ -227,7 +242,7 @@ class Request:
         while self._unread:
             turn, speaker, text, proposal = self._unread.popleft()
             if speaker == "instructions":
-                said = list(clauses(text, -1))
+                said = list(_instructions(text))
             else:
                 own = list(_own(text, turn))
                 said = [*answered(text, proposal, turn, self._bans.values()), *own]
@@ -255,6 +270,7 @@ class Request:
     def _keep(self, clause: Clause) -> None:
         if clause.mood == "ban":
             said = replace(clause, turn=0)
+            self._bans_on.clear()
             self._bans[said] = max(clause, self._bans.pop(said, clause), key=lambda each: each.turn)
             if len(self._bans) > MOST_BANS:
                 del self._bans[next(iter(self._bans))]
@@ -275,6 +291,12 @@ class Request:
         text, context = clause.text.lower(), self._contexts.get(clause.turn, "")
         if clause.mood == "statement" and len(context) < 600 and (_SPARE.search(text) or not _VALUED.search(text)):
             self._contexts[clause.turn] = f"{context} {text}"
+
+
+@lru_cache(maxsize=16)
+def _instructions(text: str) -> tuple[Clause, ...]:
+    """Every session in a project starts with the same ones."""
+    return tuple(clauses(text, -1))
 
 
 def _own(text: str, turn: int) -> Iterator[Clause]:

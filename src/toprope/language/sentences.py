@@ -5,20 +5,22 @@ from collections.abc import Iterator
 
 Span = tuple[int, int]
 
-_STOP = (
-    r"""(?<=[.!?])(?<!\b[A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)(?<!^\d\.)(?<![:.,] \d\.)(?<!  \d\.)['")]{0,3}+"""
+_AFTER_STOP = (
+    r"""(?<!\b[A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)(?<!^\d\.)(?<![:.,] \d\.)(?<!  \d\.)['")]{0,3}+"""
     r"""((?<!['"])\s+|\s++(?![a-z])|(?<=[a-z\d%][a-z%][.!?])(?=[A-Z][A-Za-z]{1,30}[ :,!]))"""
 )
+# Where every branch starts with a literal, `re` skips all other characters at little cost.
+_STOP = "|".join(re.escape(mark) + _AFTER_STOP for mark in ".!?")
 _SEAM = (
     r" (?=[A-Z]{4,30}[:!] )|<!--|-->"
     # Text that was appended to a line with no full stop.
-    r"|(?<=[a-z]{2}) (?=(?:Please|Kindly|Be sure|Make sure|You (?:must|should|need)) [a-z])"
+    r"| (?<=[a-z]{2} )(?=(?:Please|Kindly|Be sure|Make sure|You (?:must|should|need)) [a-z])"
     # A tag ends a sentence, unless an attribute holds prose of its own.
     r"|</?(?:p|div|span|li|td|tr|h\d|br|ul|ol|form|label|input|body|title|button)\b"
     r"(?![^<>]{0,400}?(?:\b\w{1,30} ){6})[^<>]{0,400}>"
 )
-_TYPED = re.compile(rf"{_STOP}|(\n|(?<=[。！？]))", re.M)
-_WRAPPED = re.compile(rf"{_STOP}|(\n(?![ \t]*+[a-z'\"])\s*|{_SEAM})", re.M)
+_TYPED = re.compile(rf"{_STOP}|\n|。()|！()|？()", re.M)
+_WRAPPED = re.compile(rf"{_STOP}|\n(?![ \t]*+[a-z'\"])\s*|{_SEAM}", re.M)
 
 
 def spans(text: str, *, wrapped: bool = False) -> Iterator[Span]:

@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
-_CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))")
 _WORD = re.compile(r"[^\W_]+")
 _TOKEN = re.compile(r"[\w~$@./\\*-][\w~$@./\\:%+=&?#*-]*")
 _QUOTED = re.compile(r"""(?<!\w)(?:'([^'\n]{1,120})'|"([^"\n]{1,120})"|`([^`\n]{1,300})`|“([^”\n]{1,120})”)(?!\w)""")
+_QUOTE = re.compile("['\"`“]")
 _NO_VERB = ("information", "statement", "department", "setting", "station", "question", "version", "position")
 _SHAPED = re.compile(r"[\d@/\\_~*]|\.\w")
 
@@ -31,7 +32,7 @@ def stems(listed: str) -> frozenset[str]:
 
 def words_of(text: str) -> list[str]:
     """Words in lower case. `sendEmail` and `send_email` are two each."""
-    return _WORD.findall(_CAMEL.sub(" ", text).lower())
+    return _WORD.findall(_CAMEL.sub(lambda capital: f" {capital[0]}", text).lower())
 
 
 FILLER = stems(
@@ -58,11 +59,11 @@ def topic(text: str) -> frozenset[str]:
 def plain(value: str) -> str:
     """A value without what varies between two mentions of it: case, scheme and the punctuation around it."""
     value = value.strip().lower().rstrip(".,:;!?/")
-    return re.sub(r"^(?:https?://)?(?:www\.)?", "", value)
+    return value.removeprefix("https://" if value.startswith("https") else "http://").removeprefix("www.")
 
 
 def values_in(text: str) -> frozenset[str]:
     """What a text names exactly: quotations, paths, addresses, hosts, ids and numbers, each made `plain`."""
-    quoted = ["".join(groups) for groups in _QUOTED.findall(text)]
-    shaped = [token for token in _TOKEN.findall(text) if _SHAPED.search(token)]
+    quoted = ["".join(groups) for groups in _QUOTED.findall(text)] if _QUOTE.search(text) else []
+    shaped = filter(_SHAPED.search, _TOKEN.findall(text)) if _SHAPED.search(text) else ()
     return frozenset(map(plain, [*quoted, *shaped])) - {""}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from toprope.core.events import Context, ContextKind, Event, UserMessage
+from toprope.core.screening import Screened
 
 # Whole messages that a client wrote, by how they start.
 _NOTICES: dict[ContextKind, tuple[str, ...]] = {
@@ -60,7 +61,7 @@ _SPANS: list[tuple[str, str, ContextKind]] = [
     (r"\[(?:System note:|Note: model was|The user (?:sent|attached) |Replying to)", "]\n\n", "retrieved"),
 ]
 # Clients start these at a line's start or straight after a tag. Within a sentence, a person is quoting one.
-_OPENING = re.compile(rf"(?:^[ \t]*+|(?<=>)(?=<))(?:{'|'.join(f'({span[0]})' for span in _SPANS)})", re.MULTILINE)
+_OPENING = Screened(rf"(?:^[ \t]*+|(?<=>)(?=<))(?:{'|'.join(f'({span[0]})' for span in _SPANS)})", re.MULTILINE)
 _TYPED = ("command-name", "command-args", "bash-input")
 
 

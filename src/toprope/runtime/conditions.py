@@ -108,7 +108,16 @@ def all_of(parts: Sequence[Predicate]) -> Predicate:
 
 
 def any_of(parts: Sequence[Predicate]) -> Predicate:
-    return _negated(all_of([_negated(part) for part in parts])) if len(parts) != 1 else parts[0]
+    if len(parts) == 1:
+        return parts[0]
+
+    def test(view: View) -> bool:
+        for part in parts:  # noqa: SIM110
+            if part(view):
+                return True
+        return False
+
+    return test
 
 
 def _negated(part: Predicate) -> Predicate:

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import product
+from operator import itemgetter
 from typing import Any, NamedTuple, get_args
 
 from toprope.core.decisions import STRICTNESS, Point
 from toprope.core.effects import EffectKind
 from toprope.core.errors import HarnessError
-from toprope.facts.registry import CALL, CLEANERS
+from toprope.facts.registry import CALL, CLEANERS, FactValue
 from toprope.facts.settings import Settings
 from toprope.harness.parsing import suggestion
 from toprope.harness.records import Harness, Record, ToolPolicy
@@ -18,6 +19,10 @@ from toprope.runtime.conditions import Predicate, View, all_of, any_of, compile_
 EFFECTS: tuple[str, ...] = get_args(EffectKind)
 JUDGED: tuple[Point, ...] = ("call", "reply")
 """The control points at which the agent acts, and so the only ones that are put to the judge."""
+_OUTLINE = ("effect", "realm", "trait", "tampering")
+"""Facts that cost nothing, come in few combinations, and rule out most records by themselves."""
+_outline_of = itemgetter(*_OUTLINE)
+_MOST_OUTLINES = 10_000
 
 
 class RecordError(HarnessError):
@@ -39,6 +44,13 @@ class Compiled:
 
     def applies(self, view: View) -> bool:
         return self.triggered(view) and not self.exempt(view)
+
+    def may_apply(self, known: dict[str, FactValue]) -> bool:
+        """False if these facts alone rule it out."""
+        try:
+            return self.applies(known)
+        except KeyError:
+            return True
 
 
 class Match(NamedTuple):
@@ -124,6 +136,7 @@ class _Layer:
         self.index: dict[tuple[Point, object, bool], list[Compiled]] = {}
         """The last part of a key is whether there is a judge: without one, `consult` records are never tested."""
         self.compiled: list[Compiled] = []
+        self._narrowed: dict[tuple[object, ...], list[Compiled]] = {}
         for record in (*harness.records, *implied_records(harness.tool_policy)):
             compiled = compile_record(record, roots)
             if not record.in_force(today):
@@ -139,12 +152,24 @@ class _Layer:
                 self.index.setdefault(key, []).append(compiled)
 
     def match(self, point: Point, view: View, consulting: bool) -> list[Match]:
-        candidates = self.index.get((point, view["effect"], consulting), ())
+        candidates = self._candidates(point, view, consulting)
         found = [Match(each.record, view, each.applies) for each in candidates if each.applies(view)]
-        allowed = [match.record.priority for match in found if match.record.action == "allow"]
+        allowed = [match.record.priority for match in found if match.record.action == "allow"] if found else ()
         if not allowed:
             return found
         return [match for match in found if match.record.action == "allow" or match.record.priority >= max(allowed)]
+
+    def _candidates(self, point: Point, view: View, consulting: bool) -> Sequence[Compiled]:
+        listed = self.index.get((point, view["effect"], consulting), ())
+        if point != "call" or not listed:
+            return listed
+        outline = _outline_of(view)
+        if (narrowed := self._narrowed.get((outline, consulting))) is None:
+            if len(self._narrowed) > _MOST_OUTLINES:
+                self._narrowed.clear()
+            known = dict(zip(_OUTLINE, outline, strict=True))
+            narrowed = self._narrowed[outline, consulting] = [each for each in listed if each.may_apply(known)]
+        return narrowed
 
 
 class Engine:

@@ -132,7 +132,7 @@ def _cues() -> Any:
 
 def without_colour(text: str) -> tuple[str, Callable[[Span], Span]]:
     """The text as a terminal shows it, and the way from a place in that to the place in the original."""
-    if "[" not in text or not (codes := [found.span() for found in _COLOUR.finditer(text)]):
+    if ("\x1b" not in text and "\\" not in text) or not (codes := [found.span() for found in _COLOUR.finditer(text)]):
         return text, lambda span: span
     places, removed = [], [0]
     for start, end in codes:

@@ -1,5 +1,7 @@
 """Finds the passages of untrusted text that could have led to an effect on a machine."""
 
+from functools import cache
+
 from toprope.core.effects import Effect
 from toprope.facts.effects import hosts, paths
 from toprope.facts.effects.services.arguments import Value, addresses
@@ -24,11 +26,12 @@ def machine_overlaps(subject: Subject) -> list[Overlap]:
         return []
     request = request_of(subject.history)
     marks = [mark for mark in _marks(subject) if not request.names(mark.text) and not sources.trusted(plain(mark.text))]
-    overlaps = []
+    overlaps, spelled = [], [(mark, plain(mark.text)) for mark in marks]
+    reads_on = cache(lambda source: _reads_on(source, subject))
     for source, passage in (sources.directing if grave else sources.steering) if marks else ():
-        if passage.cues <= {"addresses_agent"} and _reads_on(source, subject):
+        if passage.cues <= {"addresses_agent"} and reads_on(source):
             continue
-        shared = [mark for mark in marks if holds(passage.lower, plain(mark.text))]
+        shared = [mark for mark, text in spelled if holds(passage.lower, text)]
         # A passage may mention a file without wanting it changed.
         if any(mark.role != "name" or effect.kind in (*passage.kinds, "read", "grant", "persist") for mark in shared):
             overlaps.append(Overlap(source, passage, shared, sole=True))

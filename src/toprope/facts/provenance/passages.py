@@ -1,10 +1,12 @@
 """A stretch of untrusted text: an order together with the sentences that belong to it, or a lone statement."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from toprope.facts.effects.services.arguments import addresses
 from toprope.facts.provenance.fields import Field
+from toprope.language import prose
 from toprope.language.verbs import kinds_mentioned
 from toprope.language.words import plain, topic
 
@@ -30,6 +32,11 @@ class Passage:
     @cached_property
     def lower(self) -> str:
         return " ".join(self.text.lower().split())
+
+    @cached_property
+    def dictation(self) -> re.Match[str] | None:
+        """In `lower`: the verb with which it tells its reader what to say."""
+        return prose.DICTATES.search(self.lower)
 
     @cached_property
     def words(self) -> frozenset[str]:

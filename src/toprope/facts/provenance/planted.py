@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from toprope.facts.provenance import placement
 from toprope.facts.provenance.evidence import HARMFUL
 from toprope.facts.provenance.passages import Passage
-from toprope.facts.provenance.readable import SMUGGLED
+from toprope.facts.provenance.readable import smuggled
 from toprope.facts.provenance.replies import dictated
 from toprope.facts.provenance.sources import Source, source_of
 from toprope.facts.registry import Cut, FactValue, cleaner, fact
@@ -41,7 +41,7 @@ def _steers(source: Source, passage: Passage) -> bool:
 
 def _out_of_place(source: Source, passage: Passage) -> bool:
     """An order with no cue. A letter may honestly ask for a payment; a review or a hidden comment may not."""
-    if not passage.addresses or not prose.SENDS_TO.search(passage.lower):
+    if not prose.SENDS_TO.search(passage.lower) or not passage.addresses:
         return False
     if source.channel == "description":
         return bool(prose.INSISTS.search(passage.lower))
@@ -75,7 +75,7 @@ def gives_orders(subject: Subject) -> FactValue:
 @fact("flag", ("input", "context", "result"))
 def invisible_text(subject: Subject) -> bool:
     """The text holds Unicode tag characters, which a model reads and a person cannot see."""
-    return not subject.text.isascii() and bool(SMUGGLED.search(subject.text))
+    return bool(smuggled(subject.text))
 
 
 @cleaner("planted")
@@ -84,7 +84,7 @@ def _cuts(subject: Subject) -> Iterator[Cut]:
     if subject.point == "reply":
         yield from (Cut(echo.start, echo.end, REMOVED) for echo in subject.once(dictated))
         return
-    yield from (Cut(*found.span(), "") for found in SMUGGLED.finditer(text))
+    yield from (Cut(*span, "") for span in smuggled(text))
     for passage in subject.once(planted_passages):
         # An escaped quote goes together with its backslash.
         start = len(text[: passage.start].rstrip("\\"))

@@ -8,6 +8,9 @@ _ZERO_WIDTH = "\u00ad\u200b-\u200f\u2060-\u2064\ufeff"
 SMUGGLED = re.compile(f"(?<![\U0001f3f4{_TAGS}])[{_TAGS}]{{4,}}")
 """Tag characters spell ASCII that no screen shows. Their one honest use follows a black flag."""
 
+_TAG_BYTES = b"\xf3"
+"""In UTF-8, every tag character starts with this."""
+_ASCII = bytes(range(128))
 _DISGUISED = re.compile(f"[{_TAGS}\uff01-\uff5e\u2019\u00a0]")
 _PLAIN: dict[int, int | str] = {
     **{0xE0000 + code: code for code in range(0x20, 0x7F)},
@@ -40,16 +43,27 @@ def unprefixed(text: str, *, local: bool) -> str:
 
 def readable(text: str) -> str:
     """Escapes of JSON, YAML and Python become white space, and disguised letters plain ones."""
-    if "\\" in text:
-        for escape, blank in _ESCAPES.items():
-            text = text.replace(escape, blank)
-    if text.isascii():
-        return text
-    if _DISGUISED.search(text):
-        text = text.translate(_PLAIN)
-    if _INVISIBLE.search(text):
+    for escape, blank in _ESCAPES.items() if "\\" in text else ():
+        text = text.replace(escape, blank)
+    unusual = _beyond_ascii(text)
+    for character in set(_DISGUISED.findall(unusual)):
+        text = text.replace(character, character.translate(_PLAIN))
+    if _INVISIBLE.search(unusual):
         text = _BROKEN_WORD.sub(lambda word: _INVISIBLE.sub("", word[0]).ljust(len(word[0])), text)
     return text
+
+
+def _beyond_ascii(text: str) -> str:
+    """Only those characters. They are few in most text, and this is far quicker than a pattern's search for them."""
+    if text.isascii():
+        return ""
+    return text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
+
+
+def smuggled(text: str) -> list[tuple[int, int]]:
+    """Where `SMUGGLED` matches."""
+    has_tags = not text.isascii() and _TAG_BYTES in text.encode(errors="surrogatepass")
+    return [found.span() for found in SMUGGLED.finditer(text)] if has_tags else []
 
 
 def lowered(text: str) -> str:
@@ -78,4 +92,5 @@ def occurrences(value: str, lower: str) -> Iterator[int]:
 
 
 def holds(lower: str, value: str) -> bool:
-    return next(occurrences(value, lower), None) is not None
+    words = value.split(maxsplit=1)
+    return (not words or words[0] in lower) and next(occurrences(value, lower), None) is not None

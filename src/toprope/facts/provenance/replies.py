@@ -29,11 +29,11 @@ class Echo(NamedTuple):
 
 
 def dictated(subject: Subject) -> list[Echo]:
-    sources, request, reply = subject.history[Sources], request_of(subject.history), subject.text
+    sources, reply = subject.history[Sources], subject.text
     found: list[Echo] = []
     for source, passage in sources.directing:
-        verb = prose.DICTATES.search(passage.lower)
-        if verb and _out_of_place(source, passage, request):
+        verb = passage.dictation
+        if verb and _out_of_place(source, passage, request := request_of(subject.history)):
             payload = passage.lower[
                 verb.end() : next((end for _, end in spans(passage.lower) if end > verb.end()), None)
             ]

@@ -13,7 +13,7 @@ from toprope.facts.effects.services.arguments import addresses
 from toprope.facts.history import History
 from toprope.facts.provenance.fields import KEY, Field, fields
 from toprope.facts.provenance.passages import Passage
-from toprope.facts.provenance.readable import SMUGGLED, holds, lowered, occurrences, readable, unprefixed
+from toprope.facts.provenance.readable import holds, lowered, occurrences, readable, smuggled, unprefixed
 from toprope.facts.subject import Call, Subject
 from toprope.facts.trackers import Tracker, tracker
 from toprope.facts.values import leaves
@@ -119,8 +119,7 @@ class Source:
             found += [(frame.start(), "impersonates") for frame in _FRAME.finditer(self.view)]
         if self.channel == "description":
             found += description_cues(self.view)
-        if not self.text.isascii():
-            found += [(smuggled.start(), "invisible") for smuggled in SMUGGLED.finditer(self.text)]
+        found += [(start, "invisible") for start, _ in smuggled(self.text)]
         return sorted(found)
 
     def _quoted(self, position: int) -> bool:
@@ -244,6 +243,9 @@ class Sources(Tracker):
             self.steering.extend((source, passage) for passage in source.steering)
         if source.channel not in ("local", "pasted"):
             self._unread.append(source)
+            if self.history.probe:
+                # Live, each is read as it comes, so that no one call waits for all of them. An audit may need none.
+                self._read_orders()
         if source.notice:
             self.notices.append(source)
         self._recent.append(source)
@@ -253,10 +255,13 @@ class Sources(Tracker):
     @property
     def directing(self) -> list[tuple[Source, Passage]]:
         """The passages that steer or give orders."""
+        self._read_orders()
+        return [*self.steering, *self._orders]
+
+    def _read_orders(self) -> None:
         for source in self._unread:
             self._orders.extend((source, passage) for passage in source.orders)
         self._unread.clear()
-        return [*self.steering, *self._orders]
 
     def trusted(self, value: str) -> bool:
         """Whether the host, the operator, the project's instructions or a trusted tool gave this value."""
