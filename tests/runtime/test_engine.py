@@ -4,8 +4,8 @@ from toprope.runtime.engine import Engine
 
 
 def test_effects_of_one_sort_are_still_told_apart_by_their_other_facts():
-    late = Record(id="late", when={"effect": "delete", "today": {"after": "2027-01-01"}}, action="ask")
-    big = Record(id="big", when={"not": {"trait": "own"}, "amount": {"above": 5}}, action="ask")
+    late = Record(id="late", when={"effect": "delete", "today": {"after": "2027-01-01"}}, action="ask", reason="No.")
+    big = Record(id="big", when={"not": {"trait": "own"}, "amount": {"above": 5}}, action="ask", reason="No.")
     engine = Engine(Harness(rules=(late, big)))
 
     def matched(today, amount, *traits):
