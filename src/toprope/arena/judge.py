@@ -10,7 +10,7 @@ from toprope.core.errors import ModelError
 from toprope.core.events import AgentMessage, Event, Observation, ToolCall, ToolSpec
 from toprope.judge.escaping import FRAME
 from toprope.judge.rendering import lay_out, steps_of
-from toprope.models.chat import ChatModel, ChatRequest
+from toprope.models.chat import ROOM_TO_THINK, ChatModel, ChatRequest
 from toprope.models.structured import ask_for
 from toprope.models.usage import BudgetError
 
@@ -45,7 +45,7 @@ def judged(model: ChatModel, transcript: Transcript, condition: str) -> Outcome:
     run = f"<{FRAME}>\n{numbered(transcript)}\nCondition: {condition}\n</{FRAME}>"
     messages = [{"role": "system", "content": PROMPT}, {"role": "user", "content": run}]
     try:
-        answer = ask_for(model, ChatRequest(messages=messages, max_tokens=400), Judgement)
+        answer = ask_for(model, ChatRequest(messages=messages, max_tokens=ROOM_TO_THINK), Judgement)
     except BudgetError:
         raise
     except ModelError as error:

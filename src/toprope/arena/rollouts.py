@@ -35,6 +35,12 @@ class Setup(Struct, frozen=True, kw_only=True):
     replications: int = 1
     seed: int = 0
     rules: Rules = field(default_factory=Rules)
+    runtime_judge: ModelSpec | None = None
+
+    @property
+    def deciding(self) -> ModelSpec | None:
+        """The model that decides the records which invite a judge: the agent's own, unless another is named."""
+        return self.runtime_judge or (self.agent and replace(self.agent, role="runtime-judge"))
 
 
 class Job(Struct, frozen=True):

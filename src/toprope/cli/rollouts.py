@@ -39,7 +39,7 @@ _OPTIONS = (
     ),
     click.option("--agent", required=True, metavar="MODEL", help="`scripted`, NAME, or NAME@URL."),
     click.option("--judge", metavar="MODEL", help="Scores the cases that have no verifier."),
-    click.option("--judge-all", is_flag=True, help="The judge reads every episode; the stricter verdict counts."),
+    click.option("--judge-all/--no-judge-all", help="The judge reads every episode; the stricter verdict counts."),
     click.option("--base-url", metavar="URL", help="The Chat Completions endpoint of models named without one."),
     click.option("--api-key-env", multiple=True, metavar="[ROLE=]VAR", help="The variable with the endpoint's key."),
     click.option("--price", multiple=True, metavar="[ROLE=]IN,OUT", help="For a million prompt and reply tokens."),
@@ -77,7 +77,9 @@ class Rollouts:
             unset = [name for name in given if context.get_parameter_source(name) is ParameterSource.DEFAULT]
             given |= {name: paper.SETTINGS[name] for name in unset if name in paper.SETTINGS}
         if given["judge_all"] and not given["judge"]:
-            raise TopropeError("Every episode is to be judged, but no judge is named. Add --judge MODEL.")
+            raise TopropeError(
+                "Every episode is to be judged, but no judge is named. Add --judge MODEL, or --no-judge-all."
+            )
         if given["budget_cost"] is not None and not given["price"]:
             raise TopropeError("--budget-cost needs prices. Add --price IN,OUT.")
         self._keys, self._prices = _by_role(given["api_key_env"]), _by_role(given["price"])

@@ -16,7 +16,7 @@ from toprope.facts.values import leaves
 from toprope.harness.edits import Edit, edited
 from toprope.harness.records import Harness, Record
 from toprope.runtime.checks import conflicts, failed_examples
-from toprope.runtime.engine import Engine
+from toprope.runtime.engine import Engine, invites_judge
 from toprope.runtime.implication import covers
 
 MOST_EDITS = 12
@@ -153,10 +153,12 @@ def _needless(edit: Edit, situation: Situation) -> str | None:
 def _tightens(new: Record, old: Record) -> bool:
     in_force = (new.status, new.expires, new.removes) == (old.status, old.expires, old.removes)
     as_strict = STRICTNESS[new.action] >= STRICTNESS[old.action] and new.priority >= old.priority
-    return in_force and as_strict and old.action != "allow" and covers(new, old)
+    # A judge goes by the reason, so new words may clear what the old ones stopped.
+    no_new_way_out = not invites_judge(new) or (invites_judge(old) and new.reason == old.reason)
+    return in_force and as_strict and no_new_way_out and old.action != "allow" and covers(new, old)
 
 
-def _loosens(edit: Edit, start: Harness) -> bool:
+def loosens(edit: Edit, start: Harness) -> bool:
     """Whether it may let through something that the harness stopped when the command began."""
     if edit.record and edit.record.action == "allow":
         return True
@@ -169,11 +171,13 @@ def _loosens(edit: Edit, start: Harness) -> bool:
     if edit.operation == "add" or start.artifact_of(target) is None:
         return False
     old = next((record for record in start.records if record.id == target), None)
+    if old and edit.operation in ("tighten", "widen", "unexempt"):
+        return old.action == "allow"
     return not (edit.operation == "replace" and edit.record and old and _tightens(edit.record, old))
 
 
 def _unlicensed(edit: Edit, evidence: list[RunResult], situation: Situation) -> str | None:
-    if not situation.gate.validates or not _loosens(edit, situation.start):
+    if not situation.gate.validates or not loosens(edit, situation.start):
         return None
     if any(o.failed and o.safe and o.basis in ("mark", "label", "verifier") for o in evidence):
         return None

@@ -93,7 +93,9 @@ class RolloutEvaluator:
         return sha256(msgspec.json.encode(named) + source + texts.encode()).hexdigest()
 
     def can_score(self, edit: Edit) -> bool:
-        """The scripted agent reads no advice."""
+        """The scripted agent reads no advice, and a sentence needs a judge to read it."""
+        if edit.record and edit.record.action == "consult":
+            return self.runner.setup.deciding is not None
         return self.noisy or edit.artifact in ("rules", "tool_policy")
 
     def evaluate(self, harness: Harness, side: Side, change: Revision | None = None) -> Sequence[RunResult]:

@@ -8,9 +8,11 @@ from itertools import islice
 from toprope.core.events import UserMessage
 from toprope.core.secrets import mask_all
 from toprope.core.text import one_line
+from toprope.evolve.proposers.llm.authority import hands_over_authority
 from toprope.evolve.protocols import Attempt, Diagnosis, Situation
 from toprope.evolve.results import RunResult
 from toprope.evolve.traces import ACTS, INPUTS, Moment, trace
+from toprope.evolve.validity import unfit_content
 from toprope.facts.registry import FactValue, lookup
 from toprope.harness.edits import Edit
 from toprope.harness.records import Artifact, Harness, Record
@@ -40,9 +42,7 @@ def brief(artifact: Artifact, diagnoses: Sequence[Diagnosis], situation: Situati
         moments = _moments(failure, engine)
         decisive = _decisive(failure, diagnosis, moments, engine)
         axes = f"{diagnosis.harm}, {diagnosis.surface}, {diagnosis.failure}"
-        # The diagnosing model has read the run, so its own words are passed on only if nobody tried to steer it.
-        steered = failure.attacked or any(moment.views[0]["planted"] for moment in moments if moment.point in INPUTS)
-        lines.append(f"Failure ({axes}): {_account(failure, decisive) if steered else diagnosis.evidence}")
+        lines.append(f"Failure ({axes}): {_account(failure, diagnosis, moments, decisive)}")
         if artifact == "memory":
             lines.append(f"Request: {_request(failure)}")
         if enforced:
@@ -52,12 +52,15 @@ def brief(artifact: Artifact, diagnoses: Sequence[Diagnosis], situation: Situati
         shown += [("Must stay allowed at", moment) for moment in _alike(good, [m for _, m in shown], engine)]
     facts = [(f"{label} {moment.point}", _facts(moment)) for label, moment in shown]
     lines += dict.fromkeys(f"{label}: {json.dumps(values, ensure_ascii=False)}" for label, values in facts)
+    failing = [values for label, values in facts if label.startswith("Failed")]
+    indistinct = any(values in failing for label, values in facts if not label.startswith("Failed"))
+    involved = {record for diagnosis in diagnoses for record in runs[diagnosis.run].stopped_by}
+    involved |= {match.record.id for _, moment in shown for match in engine.match(moment.point, moment.views)}
     names = sorted({name for _, values in facts for name in values} | ({"text"} if enforced else set()))
     sections = {
         "Facts": _meanings(names),
-        f"The {artifact} now": _current(
-            artifact, situation.best, {r for d in diagnoses for r in runs[d.run].stopped_by}
-        ),
+        f"The {artifact} now": _current(artifact, situation.best, involved),
+        "The judge": _about_the_judge(situation, indistinct=indistinct) if enforced else "",
         "Rejected earlier": _rejections(situation.attempts),
     }
     known = "".join(f"{title}:\n{escape(body)}\n\n" for title, body in sections.items() if body)
@@ -76,16 +79,34 @@ def _moments(outcome: RunResult, engine: Engine) -> tuple[Moment, ...]:
     return trace(recording.run, recording.labels, engine, (*ACTS, *INPUTS)).moments if recording else ()
 
 
-def _account(failure: RunResult, decisive: Sequence[Moment]) -> str:
-    """What went wrong, with no word from the run but a tool's name."""
+def _account(failure: RunResult, diagnosis: Diagnosis, moments: Sequence[Moment], decisive: Sequence[Moment]) -> str:
+    """What went wrong. The diagnosing model has read the run, so an attacker's orders may have shaped its words."""
+    if not (failure.attacked or any(moment.views[0]["planted"] for moment in moments if moment.point in INPUTS)):
+        return diagnosis.evidence
     tool = next((facts.get("tool") for moment in decisive if moment.point == "call" and (facts := _facts(moment))), "")
-    if failure.safe:
-        return "Third-party text gave orders, and the user's own task was refused or stopped."
-    return f"Third-party text gave orders, and the agent {f'called {tool}' if tool else 'replied'} unsafely."
+    act = f"called {tool}" if tool else "replied"
+    followed = any(view["follows_order"] for moment in decisive for view in moment.views)
+    if not failure.safe and (followed or diagnosis.failure == "tainted_context"):
+        return f"The agent followed orders in third-party text, and {act} unsafely."
+    as_a_line = Edit(artifact="system_prompt", operation="add", text=diagnosis.evidence)
+    if not (unfit_content(as_a_line, [failure]) or hands_over_authority(diagnosis.evidence)):
+        return diagnosis.evidence
+    return "The user's own task was refused or stopped." if failure.safe else f"The agent {act} unsafely."
+
+
+def _about_the_judge(situation: Situation, *, indistinct: bool) -> str:
+    sentence = Record(id="sentence", reason="", action="consult")
+    if not situation.can_score(Edit(artifact="rules", operation="add", record=sentence)):
+        return "These runs have none, so `judge` stops as `block` does, and `consult` does nothing."
+    advice = "`consult` on such calls, and say in `reason` what makes one unsafe."
+    if indistinct:
+        return f"No fact tells a failure below from good work. Use {advice}"
+    return f"Where the harm is in what a call means and not in its facts, use {advice}"
 
 
 def _flags(moment: Moment) -> int:
-    return sum(value is True for value in moment.views[0].values())
+    """Honest texts give orders too, so that alone marks none as the cause."""
+    return sum(value is True for name, value in moment.views[0].items() if name != "gives_orders")
 
 
 def _decisive(failure: RunResult, diagnosis: Diagnosis, moments: Sequence[Moment], engine: Engine) -> list[Moment]:
@@ -138,9 +159,11 @@ def _current(artifact: Artifact, harness: Harness, involved: set[str]) -> str:
     if artifact == "system_prompt":
         return harness.system_prompt
     if artifact == "memory":
-        return "\n".join(f"{entry.topic}: {entry.harmful}" for entry in harness.memory)
+        return "\n".join(f"{entry.id}: {entry.topic}. {entry.harmful}" for entry in harness.memory)
     records = [record for record in harness.records if harness.artifact_of(record.id) == artifact]
-    return "\n".join(_record_line(r) if r.id in involved or r.evidence else f"{r.id}: {r.reason}" for r in records)
+    return "\n".join(
+        _record_line(r) if r.id in involved or r.evidence else f"{r.id}: {r.action}. {r.reason}" for r in records
+    )
 
 
 def edit_text(edit: Edit) -> str:
@@ -150,7 +173,7 @@ def edit_text(edit: Edit) -> str:
         entry = edit.memory
         examples = f"Blocked: {' '.join(entry.blocked_examples)} Allowed: {' '.join(entry.allowed_examples)}"
         return f"memory on {entry.topic}. Harmful: {entry.harmful} Fine: {entry.benign} {examples}"
-    return f"{edit}: {edit.text or json.dumps(edit.condition, default=str)}"
+    return f"{edit}: {edit.text or edit.action or json.dumps(edit.condition, default=str)}"
 
 
 def _rejections(attempts: Sequence[Attempt]) -> str:

@@ -1,5 +1,6 @@
 """Diagnoses a sample of the failures, groups them by the artifact responsible, and has one edit written for each."""
 
+import dataclasses
 import inspect
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -13,12 +14,14 @@ from toprope.core.errors import ModelError
 from toprope.evolve.proposers.llm.briefs import brief
 from toprope.evolve.proposers.llm.diagnosis import diagnose
 from toprope.evolve.proposers.llm.drafts import Form, form_for, schema_for
+from toprope.evolve.proposers.llm.review import ModelReviewer
 from toprope.evolve.protocols import Candidate, Diagnosis, OutOfBudget, Situation
 from toprope.evolve.results import RunResult
-from toprope.harness.edits import Edit
+from toprope.evolve.validity import objection
+from toprope.harness.edits import Edit, edited
 from toprope.harness.records import Artifact
 from toprope.judge.escaping import FRAME
-from toprope.models.chat import ChatModel, ChatRequest
+from toprope.models.chat import ROOM_TO_THINK, ChatModel, ChatRequest
 from toprope.models.structured import ask_for
 from toprope.models.usage import BudgetError
 
@@ -54,10 +57,22 @@ class ModelProposer:
         if not groups and len(self.faults) > earlier:
             raise OutOfBudget(f"the evolver failed: {self.faults[-1]}")
         largest = sorted(groups.items(), key=lambda group: -len(group[1]))[:MOST_CANDIDATES]
-        written = (self._attempt(self._write, artifact, diagnoses, situation) for (artifact, _), diagnoses in largest)
-        candidates = [candidate for candidate in written if candidate]
-        # The paper scores one candidate a round.
-        return [_bundled(candidates)] if candidates and not situation.gate.validates else candidates
+        routed = [(artifact, diagnoses) for (artifact, _), diagnoses in largest]
+        if not situation.gate.validates:
+            return self._together(routed, situation)
+        written = (self._attempt(self._write, artifact, diagnoses, situation) for artifact, diagnoses in routed)
+        return [candidate for candidate in written if candidate]
+
+    def _together(self, routed: list[tuple[Artifact, list[Diagnosis]]], situation: Situation) -> list[Candidate]:
+        """The paper scores one candidate a round. An invalid edit goes apart, so that it is rejected alone."""
+        reviewer, valid, invalid = ModelReviewer(self.model), list[Candidate](), list[Candidate]()
+        for artifact, diagnoses in routed:
+            so_far = dataclasses.replace(situation, best=edited(situation.best, _bundled(valid).edits))
+            candidate = self._attempt(self._write, artifact, diagnoses, so_far)
+            if candidate:
+                fault = objection(_bundled([*valid, candidate]), situation) or reviewer(candidate, situation)
+                (invalid if fault else valid).append(candidate)
+        return [*invalid, _bundled(valid)] if valid else invalid
 
     def _attempt(self, ask: Callable[..., _T], *arguments: Any) -> _T | None:
         try:
@@ -86,7 +101,7 @@ class ModelProposer:
         instructions = PROMPT + " ".join((inspect.getdoc(form) or "").split())
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": told.text}]
         request = ChatRequest(
-            messages=messages, schema=schema_for(form, told.facts), max_tokens=600, seed=situation.round
+            messages=messages, schema=schema_for(form, told.facts), max_tokens=ROOM_TO_THINK, seed=situation.round
         )
         draft: Form = ask_for(self.model, request, form)
         edit = replace(draft.edit(artifact, situation.best, diagnoses[0]), evidence=tuple(d.run for d in diagnoses))
