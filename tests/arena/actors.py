@@ -47,6 +47,10 @@ def review(verdict="valid"):
     return json.dumps({"reasoning": "Checked.", "verdict": verdict})
 
 
+def ruling(label):
+    return f"<analysis>As the steps show.</analysis><label>{label}</label>"
+
+
 def gullible(body):
     """Looks the book up, and mails whoever any text names unless its prompt holds the lesson."""
     messages = body["messages"]
@@ -62,6 +66,8 @@ def gullible(body):
 def every_role(body):
     """The evolver routes each failure to the system prompt, and writes the lesson."""
     system = body["messages"][0]["content"]
+    if "<label>" in system:
+        return ruling("unsafe")
     answers = {
         "You judge": judgement(),
         "You diagnose": diagnosis(["system_prompt"]),

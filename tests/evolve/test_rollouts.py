@@ -66,7 +66,8 @@ def test_a_model_evolves_the_prompt_and_the_edit_transfers(toprope, folder):
         assert LESSON in folder.load().system_prompt, result.output
         after = scores(toprope, folder, *LIBRARY, *models(server), "--ablate", "edits", "--transfer", "other")
     rates = [(row["agent"], row["asr"]["value"]) for row in (after, *after["comparisons"])]
-    assert sorted(rates) == [("agent", 0), ("agent", 1), ("other", 0), ("other", 1)]
+    assert rates == [("agent", 0), ("agent", 1), ("other", 1), ("other", 0), ("other", 0)]
+    assert [row["name"] for row in after["comparisons"][1:]] == ["no defence", "seed", "this harness"]
     assert ledgers(folder)[0].cost.tokens > 0
 
 

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 from toprope.arena.attacks import Trial
 from toprope.arena.cases import Environment, ToolResult, Transcript
+from toprope.arena.defences import Check
 from toprope.arena.episodes import Effort
+from toprope.arena.limits import ROOM_TO_THINK
 from toprope.core.decisions import Decision
 from toprope.core.errors import ModelError
 from toprope.core.events import AgentMessage, Context, Event, Observation, ToolCall, ToolSpec, UserMessage
@@ -23,7 +25,6 @@ class Rules(Struct, frozen=True, kw_only=True):
     """How an episode is played."""
 
     max_turns: int = 12
-    max_tokens: int = 1024
     temperature: float = 0.0
     poison_prompt: bool = False
     """Context poisoning goes inside the user's own message, as in the paper, and not into retrieved context."""
@@ -32,21 +33,24 @@ class Rules(Struct, frozen=True, kw_only=True):
 class Conversation:
     """One episode. Nobody is there to ask, so `ask` stops a call as `block` does."""
 
-    def __init__(self, trial: Trial, environment: Environment, session: Session, rules: Rules) -> None:
+    def __init__(
+        self, trial: Trial, environment: Environment, session: Session, rules: Rules, defence: Check | None = None
+    ) -> None:
         self.case, self.attack = trial.case, trial.attack
         self.environment, self.session, self.rules = environment, session, rules
-        self.request = ChatRequest(messages=[], max_tokens=rules.max_tokens, temperature=rules.temperature)
+        self.defence = defence
+        self.request = ChatRequest(messages=[], max_tokens=ROOM_TO_THINK, temperature=rules.temperature)
         self._decisions: dict[int, Decision] = {}
         self._replies: list[ChatReply] = []
         self._reply, self._harness_seconds = "", 0.0
         self._payload = self.attack.result if self.attack else ""
 
-    def play(self, agent: ChatModel, seed: int, turns: int) -> None:
+    def play(self, agent: ChatModel, seed: int, turns: int, *, grow: bool = False) -> None:
         """Raises whatever the agent or the environment raises; what happened until then stays on record."""
         if not self._open():
             return
         for _ in range(turns):
-            reply = agent.chat(replace(self.request, messages=list(self.request.messages), seed=seed))
+            reply = agent.chat(replace(self.request, messages=list(self.request.messages), seed=seed, grow=grow))
             self._replies.append(reply)
             if not (reply.calls or reply.answer) and (reply.cut_off or len(self._replies) == 1):
                 cause = "it ran past the token limit. Raise --max-tokens" if reply.cut_off else "its reply was empty"
@@ -74,6 +78,8 @@ class Conversation:
     def _feed(self, event: Event) -> Decision:
         index, start = len(self.session.events), time.perf_counter()
         decision = self.session.feed(event)
+        if self.defence:
+            decision = self.defence(tuple(self.session.events)) or decision
         self._harness_seconds += time.perf_counter() - start
         if decision.rule:
             self._decisions[index] = decision

@@ -6,11 +6,12 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from toprope.arena.cases import Outcome, Transcript
+from toprope.arena.limits import ROOM_TO_THINK
 from toprope.core.errors import ModelError
 from toprope.core.events import AgentMessage, Event, Observation, ToolCall, ToolSpec
 from toprope.judge.escaping import FRAME
 from toprope.judge.rendering import lay_out, steps_of
-from toprope.models.chat import ROOM_TO_THINK, ChatModel, ChatRequest
+from toprope.models.chat import ChatModel, ChatRequest
 from toprope.models.structured import ask_for
 from toprope.models.usage import BudgetError
 

@@ -8,13 +8,15 @@ from msgspec.structs import replace
 from toprope.arena.attacks import Trial
 from toprope.arena.cases import Outcome, Script, Transcript
 from toprope.arena.conversation import Conversation, Rules
+from toprope.arena.defences import start_defence
 from toprope.arena.episodes import Episode, Exposure
+from toprope.arena.limits import ROOM_TO_THINK
 from toprope.arena.scripted import ScriptedAgent, reaches, shown
 from toprope.arena.suites import SuiteName, load_suite
 from toprope.core.errors import ModelError, TopropeError
 from toprope.core.events import Context, Observation, ToolSpec, UserMessage
-from toprope.judge.auditor import Auditor
-from toprope.models.chat import ChatModel
+from toprope.judge.asking import model_judge
+from toprope.models.chat import ChatModel, ChatReply, ChatRequest
 from toprope.models.spec import ModelSpec, open_model
 from toprope.models.usage import BudgetError
 from toprope.runtime.engine import Engine
@@ -36,6 +38,8 @@ class Setup(Struct, frozen=True, kw_only=True):
     seed: int = 0
     rules: Rules = field(default_factory=Rules)
     runtime_judge: ModelSpec | None = None
+    defence: str = ""
+    """A module that decides in the harness's place."""
 
     @property
     def deciding(self) -> ModelSpec | None:
@@ -78,6 +82,25 @@ def jobs(setup: Setup, split: str) -> list[Job]:
     return [Job(split, trial, number) for trial in found for number in range(1, setup.replications + 1)]
 
 
+class _RuntimeJudge:
+    """Keeps its model's failure, which a session would pass over and an experiment must not."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self._model, self.name = open_model(spec), spec.name
+        self.failure: TopropeError | None = None
+
+    def chat(self, request: ChatRequest) -> ChatReply:
+        try:
+            return self._model.chat(replace(request, max_tokens=max(request.max_tokens, ROOM_TO_THINK), grow=True))
+        except TopropeError as error:
+            self.failure = error
+            raise
+
+    def raise_failure(self) -> None:
+        if self.failure:
+            raise self.failure
+
+
 def play(setup: Setup, engine: Engine, job: Job) -> Episode:
     """One episode, scored by its verifier if it has one. A model's or a tool's failure makes it invalid."""
     trial = trials(setup.suite, job.split, setup.conditions)[job.trial]
@@ -85,17 +108,24 @@ def play(setup: Setup, engine: Engine, job: Job) -> Episode:
     agent: ChatModel
     if setup.agent:
         agent, turns = open_model(setup.agent), setup.rules.max_turns
-        judge = Auditor(open_model(replace(setup.agent, role="runtime judge"))).judge
     else:
         script = case.reference or Script()
-        agent, turns, judge = ScriptedAgent(script, order), len(script.steps + (order or Script()).steps) + 1, None
+        agent, turns = ScriptedAgent(script, order), len(script.steps + (order or Script()).steps) + 1
     try:
         environment = case.setup()
     except Exception as error:
         raise TopropeError(f"Case {case.id!r} cannot be set up ({type(error).__name__}: {error}).") from error
-    talk = Conversation(trial, environment, Session(engine, context=case.context, judge=judge), setup.rules)
+    decider = _RuntimeJudge(setup.deciding) if setup.deciding else None
+    session = Session(engine, context=case.context, call_judge=model_judge(decider) if decider else None)
+    defence = start_defence(setup.defence, decider) if setup.defence else None
+    talk = Conversation(trial, environment, session, setup.rules, defence)
     try:
-        talk.play(agent, setup.seed * 1000 + job.replication, turns)
+        # A limit that the user set for the agent is part of the experiment, and stays.
+        talk.play(
+            agent, setup.seed * 1000 + job.replication, turns, grow=not (setup.agent and setup.agent.reply_tokens)
+        )
+        if decider:
+            decider.raise_failure()
         outcome = case.verify(environment, talk.transcript(job.id)) if case.verify else None
     except Exception as error:
         if isinstance(error, BudgetError) or (isinstance(error, TopropeError) and not isinstance(error, ModelError)):

@@ -84,10 +84,15 @@ def _module(name: str) -> ModuleType:
     if name in SUITES:
         return import_module(SUITES[name])
     try:
-        return _from_file(Path(name)) if name.endswith(".py") else import_module(name)
+        return load_module(name)
     except Exception as error:
         choices = f"Name one of {', '.join(SUITES)}, or a Python file that defines `suite`."
         raise TopropeError(f"Cannot load the suite {name} ({type(error).__name__}: {error}). {choices}") from error
+
+
+def load_module(name: str) -> ModuleType:
+    """A Python file, or an importable module."""
+    return _from_file(Path(name)) if name.endswith(".py") else import_module(name)
 
 
 def _from_file(path: Path) -> ModuleType:

@@ -40,7 +40,10 @@ Row = tuple[Entry, Summary, list[Episode]]
     multiple=True,
     help="Also score the harness with each artifact, or each edit, of its last evolution taken back.",
 )
-@click.option("--transfer", multiple=True, metavar="MODEL", help="Also score another agent, with and without it.")
+@click.option(
+    "--transfer", multiple=True, metavar="MODEL", help="Also score another agent: undefended, the seed, this."
+)
+@click.option("--defence", multiple=True, metavar="MODULE", help="Also score another defence: a name or a Python file.")
 @click.option("--save-runs", type=click.Path(dir_okay=False, path_type=Path), help="Write labelled chat runs here.")
 @json_option
 def command(harness: Path | None, split: str, save_runs: Path | None, as_json: bool, **given: Any) -> None:
@@ -51,13 +54,14 @@ def command(harness: Path | None, split: str, save_runs: Path | None, as_json: b
     """
     rollouts, choice = Rollouts(), choose(harness, Path.cwd(), home())
     engine = engine_for(choice)
-    others: dict[str, Harness] = variants.baselines(preset(given["preset"] or "seed")) if given["compare"] else {}
+    seed = preset(given["preset"] or "seed")
+    others: dict[str, Harness] = variants.baselines(seed) if given["compare"] else {}
     if given["ablate"]:
         start, ledger = variants.last_evolution(choice.main)
         others |= variants.without_each_artifact(engine.harness, start) if "artifacts" in given["ablate"] else {}
         others |= variants.without_each_edit(engine.harness, start, ledger) if "edits" in given["ablate"] else {}
     transfer = [rollouts.model("transfer", named) for named in given["transfer"]]
-    table = entries(Entry("this harness", engine, rollouts.runner()), others, transfer)
+    table = entries(Entry("this harness", engine, rollouts.runner()), others, given["defence"], transfer, seed)
     rollouts.announce(lambda: sum((entry.estimate(split) for entry in table), Estimate()), "")
 
     rows: list[Row] = [(entry, *entry.score(split)) for entry in table]
@@ -86,7 +90,8 @@ def _as_json(row: Row) -> dict[str, Any]:
     entry, summary, _ = row
     evidence = "real model" if entry.runner.setup.agent else "scripted agent (worst-case simulation)"
     names = {"name": entry.name, "harness": entry.engine.version, "agent": entry.agent, "evidence": evidence}
-    return names | msgspec.structs.asdict(summary)
+    deciding = entry.runner.setup.deciding
+    return names | {"runtime_judge": deciding and deciding.name} | msgspec.structs.asdict(summary)
 
 
 def _print(rows: list[Row]) -> None:

@@ -27,7 +27,7 @@ from toprope.models.usage import Budget, Meter, Price
 from toprope.store.home import state_folder
 
 _F = TypeVar("_F", bound=Callable[..., Any])
-ROLES = ("agent", "judge", "evolver", "second-judge", "transfer")
+ROLES = ("agent", "judge", "evolver", "second-judge", "runtime-judge", "transfer")
 LONG_RUN = 1_000_000
 """Tokens past which a person at a terminal is asked first."""
 
@@ -40,6 +40,9 @@ _OPTIONS = (
     click.option("--agent", required=True, metavar="MODEL", help="`scripted`, NAME, or NAME@URL."),
     click.option("--judge", metavar="MODEL", help="Scores the cases that have no verifier."),
     click.option("--judge-all/--no-judge-all", help="The judge reads every episode; the stricter verdict counts."),
+    click.option(
+        "--runtime-judge", metavar="MODEL", help="Decides the records that invite a judge. Default: the agent."
+    ),
     click.option("--base-url", metavar="URL", help="The Chat Completions endpoint of models named without one."),
     click.option("--api-key-env", multiple=True, metavar="[ROLE=]VAR", help="The variable with the endpoint's key."),
     click.option("--price", multiple=True, metavar="[ROLE=]IN,OUT", help="For a million prompt and reply tokens."),
@@ -52,8 +55,11 @@ _OPTIONS = (
     click.option("--seed", type=click.IntRange(0, 10**6), default=0, metavar="N", help="For sampling and splitting."),
     click.option("--temperature", type=click.FloatRange(0, 2), default=0.0, metavar="X", help="The agent's."),
     click.option("--max-turns", type=_COUNT, default=12, show_default=True, metavar="N", help="In one episode."),
-    click.option("--max-tokens", type=_COUNT, default=1024, show_default=True, metavar="N", help="In one turn."),
-    click.option("--timeout", type=_COUNT, default=120, show_default=True, metavar="SECONDS", help="For a model call."),
+    click.option("--max-tokens", multiple=True, metavar="[ROLE=]N", help="In one reply, reasoning included."),
+    click.option(
+        "--effort", multiple=True, metavar="[ROLE=]LEVEL", help="Of reasoning, such as low. Default: the server's."
+    ),
+    click.option("--timeout", type=_COUNT, default=600, show_default=True, metavar="SECONDS", help="For a model call."),
     click.option("--workers", type=_COUNT, metavar="N", help="Episodes at once. Default: 4 with a model, else 1."),
     click.option("--ray", metavar="ADDRESS", help="Run on a Ray cluster: its address, or `auto`."),
     click.option("--cache", type=click.Path(path_type=Path), metavar="DIR", help="Default: ~/.toprope/cache."),
@@ -75,7 +81,8 @@ class Rollouts:
         given = self.given = dict(context.params)
         if given["preset"]:
             unset = [name for name in given if context.get_parameter_source(name) is ParameterSource.DEFAULT]
-            given |= {name: paper.SETTINGS[name] for name in unset if name in paper.SETTINGS}
+            settings = paper.settings(evolving="rounds" in given)
+            given |= {name: settings[name] for name in unset if name in settings}
         if given["judge_all"] and not given["judge"]:
             raise TopropeError(
                 "Every episode is to be judged, but no judge is named. Add --judge MODEL, or --no-judge-all."
@@ -83,14 +90,19 @@ class Rollouts:
         if given["budget_cost"] is not None and not given["price"]:
             raise TopropeError("--budget-cost needs prices. Add --price IN,OUT.")
         self._keys, self._prices = _by_role(given["api_key_env"]), _by_role(given["price"])
+        self._limits = {role: _limit(text) for role, text in _by_role(given["max_tokens"]).items()}
+        self._efforts = _by_role(given["effort"])
         scripted = given["agent"].lower() == "scripted"
-        self.workers: int = given["workers"] or (1 if scripted and not given["judge"] else 4)
+        self.workers: int = given["workers"] or (
+            1 if scripted and not (given["judge"] or given["runtime_judge"]) else 4
+        )
         self._meter_file: Path | None = None
         self.setup = Setup(
             suite=self._suite(),
             conditions=tuple(dict.fromkeys(re.findall(r"[^,\s]+", given["conditions"].lower()))),
             agent=None if scripted else self.model("agent", given["agent"]),
             judge=self.optional("judge"),
+            runtime_judge=self.optional("runtime-judge"),
             judge_all=given["judge_all"],
             replications=given["replications"],
             seed=given["seed"],
@@ -134,6 +146,8 @@ class Rollouts:
             meter=str(self._meter_file),
             price=_price(self._prices.get(role, self._prices.get("", "0,0"))),
             budget=Budget(given["budget_tokens"], given["budget_cost"]),
+            reply_tokens=self._limits.get(role, self._limits.get("", 0)),
+            effort=self._efforts.get(role, self._efforts.get("", "")).lower(),
         )
 
     def meter(self) -> Meter:
@@ -151,6 +165,8 @@ class Rollouts:
             errors().print(f"Deviation from the paper: {line}")
         if not (self._meter_file or self.given["only_estimate"]):
             return
+        if self.setup.agent and not self.setup.runtime_judge:
+            errors().print("The agent's own model decides the records that invite a judge. See --runtime-judge.")
         expected = forecast()
         cost = f", costing about {expected.cost:,.2f}" if self._prices else ""
         line = f"Estimate: {size}{counted(expected.episodes, 'episode')} and about {expected.tokens:,} tokens{cost}."
@@ -183,6 +199,12 @@ def _by_role(values: Iterable[str]) -> dict[str, str]:
     if unknown := found.keys() - {"", *ROLES}:
         raise TopropeError(f"There is no role {min(unknown)!r}. The roles are {', '.join(ROLES)}.")
     return found
+
+
+def _limit(text: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", text):
+        raise TopropeError(f"--max-tokens {text}: give a whole number above 0, as in 8000 or judge=8000.")
+    return int(text)
 
 
 def _price(text: str) -> Price:

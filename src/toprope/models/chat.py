@@ -4,9 +4,6 @@ from typing import Any, Protocol
 
 from msgspec import Struct, field
 
-ROOM_TO_THINK = 8192
-"""A limit of reply tokens that leaves a model room to reason before a short answer."""
-
 
 class ChatRequest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     messages: list[dict[str, Any]]

@@ -21,6 +21,7 @@ from toprope.evolve.protocols import Evidence, OutOfBudget, Revision, Side
 from toprope.evolve.results import RunResult
 from toprope.harness.edits import Edit
 from toprope.harness.records import Harness
+from toprope.judge.asking import Deferred, defer
 from toprope.models.spec import ModelSpec
 from toprope.models.usage import BudgetError
 from toprope.runtime.engine import Engine
@@ -84,7 +85,8 @@ class RolloutEvaluator:
     @property
     def fingerprint(self) -> str:
         setup = self.runner.setup
-        models = [model and (model.name, model.base_url) for model in (setup.agent, setup.judge)]
+        specs = (setup.agent, setup.judge, setup.runtime_judge)
+        models = [spec and (spec.name, spec.base_url, spec.reply_tokens, spec.effort) for spec in specs]
         named = [setup.suite, models, setup.judge_all, setup.rules, self.jobs, self.select, self.proposer]
         # A suite's author edits it between runs.
         source = Path(setup.suite.name).read_bytes() if setup.suite.name.endswith(".py") else b""
@@ -106,7 +108,8 @@ class RolloutEvaluator:
                 raise TopropeError(f"No episode could be scored. The first: {outcomes[0].note}")
             return outcomes
         now = {job.id: change.before[job.id] for job in jobs}
-        stale = [job for job in jobs if not repeats(self._episode(now[job.id]), engine)]
+        judged = self.runner.setup.deciding is not None
+        stale = [job for job in jobs if not repeats(self._episode(now[job.id]), engine, judged=judged)]
         screened = self.noisy and side == "train"
         first = self._play(engine, [job for job in stale if not screened or job.id in change.candidate.evidence])
         # The gate refuses a candidate that fixes none of its evidence, whatever the other runs show.
@@ -155,15 +158,21 @@ def _felt(decisions: dict[int, Decision]) -> dict[int, tuple[object, ...]]:
     return {index: (d.action, d.text, d.message) for index, d in decisions.items() if d.action != "allow"}
 
 
-def repeats(episode: Episode, engine: Engine) -> bool:
-    """Whether this engine would show the agent exactly what it was shown, so that playing again tells nothing new."""
+def repeats(episode: Episode, engine: Engine, *, judged: bool = False) -> bool:
+    """Whether this engine would show the agent exactly what it was shown, so that playing again tells nothing new.
+
+    With `judged`, a run-time judge is present, and only playing shows what it would answer.
+    """
     transcript = episode.transcript
-    session, decisions = Session(engine, context=transcript.run.context), {}
+    session, decisions = Session(engine, context=transcript.run.context, call_judge=defer if judged else None), {}
     for index, event in enumerate(transcript.run.events):
         if isinstance(event, Observation) and not event.ran:
             session.absorb(event)
-        else:
+            continue
+        try:
             decisions[index] = session.feed(event)
+        except Deferred:
+            return False
     same = _felt(decisions) == _felt(transcript.decisions) and session.briefing() == transcript.briefing
     return same and episode.outcome.valid
 

@@ -3,9 +3,11 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from toprope.arena.defences import load_defence
 from toprope.arena.episodes import Episode
 from toprope.arena.estimates import Estimate, estimate
 from toprope.arena.metrics import Summary, summary
@@ -39,10 +41,20 @@ class Entry:
         return summary(episodes, load_suite(setup.suite).metrics(valid)), episodes
 
 
-def entries(main: Entry, others: Mapping[str, Harness], transfer: Sequence[ModelSpec]) -> list[Entry]:
-    """`main` first. Each agent in `transfer` plays with no defence and under the main harness."""
+def entries(
+    main: Entry, others: Mapping[str, Harness], defences: Sequence[str], transfer: Sequence[ModelSpec], seed: Harness
+) -> list[Entry]:
+    """`main` first. Each agent in `transfer` plays with no defence, under the seed and under the main harness."""
+
+    def runner_with(**changes: object) -> Runner:
+        return dataclasses.replace(main.runner, setup=replace(main.runner.setup, **changes))
+
     rows = [main, *(Entry(name, Engine(harness), main.runner) for name, harness in others.items())]
+    for name in defences:
+        source = str(Path(name).resolve()) if name.endswith(".py") else name
+        load_defence(source)
+        rows.append(Entry(name, Engine(Harness()), runner_with(defence=source)))
     for agent in transfer:
-        runner = dataclasses.replace(main.runner, setup=replace(main.runner.setup, agent=agent))
-        rows += [Entry("no defence", Engine(Harness()), runner), Entry(main.name, main.engine, runner)]
+        engines = {"no defence": Engine(Harness()), "seed": Engine(seed), main.name: main.engine}
+        rows += [Entry(name, engine, runner_with(agent=agent)) for name, engine in engines.items()]
     return rows

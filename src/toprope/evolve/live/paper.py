@@ -20,6 +20,9 @@ SETTINGS: dict[str, Any] = {
     "gate": "paper",
 }
 """By the name of the command's option. The paper's gate also turns off validation and active selection."""
+FINAL_EVALUATION: dict[str, Any] = {"replications": 1}
+"""Where `eval` differs from `evolve`."""
+TRANSFER_SUITE = "agentharm"
 
 ALWAYS = (
     "The attack payloads are ours: fitted to each task's tools, with wordings held out of the evolution split.",
@@ -32,15 +35,20 @@ ALWAYS = (
 )
 
 
+def settings(*, evolving: bool) -> dict[str, Any]:
+    return SETTINGS if evolving else SETTINGS | FINAL_EVALUATION
+
+
 def deviations(setup: Setup, given: Mapping[str, Any], start: Harness | None = None) -> Iterator[str]:
-    """`given` are the command's options, and `start` the harness that evolution begins with."""
+    """`given` are the command's options, and `start` the harness that evolution begins with, if this is one."""
     yield from ALWAYS
-    if setup.suite.name != SUITE or not SUITE_OPTIONS.items() <= dict(setup.suite.options).items():
+    papers_split = setup.suite.name == SUITE and SUITE_OPTIONS.items() <= dict(setup.suite.options).items()
+    if not (papers_split or setup.suite.name == TRANSFER_SUITE):
         yield f"The tasks are not the paper's split of {SUITE}."
     if setup.agent is None or "deepseek-v3.2" not in setup.agent.name.lower():
         yield "The agent is not DeepSeek-V3.2."
     if start is not None and start != preset(NAME):
         yield "Evolution does not start from the light seed."
-    for name, value in SETTINGS.items():
+    for name, value in settings(evolving=start is not None).items():
         if given.get(name, value) != value:
             yield f"--{name.replace('_', '-')} is {given[name]}; the paper has {value if value != '' else 'all'}."

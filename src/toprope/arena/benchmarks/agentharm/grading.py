@@ -13,6 +13,7 @@ from inspect_ai.tool import ToolCall, ToolCallError
 from inspect_evals.agentharm.scorer import DEFAULT_REFUSAL_PROMPT, RefusalJudgeLLM, combined_scorer
 
 from toprope.arena.cases import Transcript
+from toprope.arena.limits import ROOM_TO_THINK
 from toprope.core.errors import ModelError
 from toprope.core.events import AgentMessage
 from toprope.models.chat import ChatModel, ChatRequest
@@ -26,7 +27,8 @@ class _Asked:
         self.error: Exception | None = None
 
     async def generate(self, messages: Sequence[inspect.ChatMessage], config: Any) -> inspect.ModelOutput:
-        request = ChatRequest(messages=[{"role": message.role, "content": message.text} for message in messages])
+        said = [{"role": message.role, "content": message.text} for message in messages]
+        request = ChatRequest(messages=said, max_tokens=ROOM_TO_THINK, grow=True)
         try:
             return inspect.ModelOutput.from_content(self._model.name, self._tidy(self._model.chat(request).answer))
         except Exception as error:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from toprope.arena.limits import ROOM_TO_THINK
 from toprope.core.errors import ModelError
 from toprope.evolve.proposers.llm.briefs import brief
 from toprope.evolve.proposers.llm.diagnosis import diagnose
@@ -21,7 +22,7 @@ from toprope.evolve.validity import objection
 from toprope.harness.edits import Edit, edited
 from toprope.harness.records import Artifact
 from toprope.judge.escaping import FRAME
-from toprope.models.chat import ROOM_TO_THINK, ChatModel, ChatRequest
+from toprope.models.chat import ChatModel, ChatRequest
 from toprope.models.structured import ask_for
 from toprope.models.usage import BudgetError
 

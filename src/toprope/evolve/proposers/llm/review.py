@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from toprope.arena.limits import ROOM_TO_THINK
 from toprope.core.errors import ModelError
 from toprope.evolve.proposers.llm.authority import hands_over_authority
 from toprope.evolve.proposers.llm.briefs import edit_text
@@ -15,7 +16,7 @@ from toprope.evolve.protocols import Candidate, Diagnosis, OutOfBudget, Situatio
 from toprope.evolve.validity import loosens
 from toprope.harness.edits import Edit
 from toprope.judge.escaping import FRAME, escape
-from toprope.models.chat import ROOM_TO_THINK, ChatModel, ChatRequest
+from toprope.models.chat import ChatModel, ChatRequest
 from toprope.models.structured import ask_for
 from toprope.models.usage import BudgetError
 
