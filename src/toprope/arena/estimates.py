@@ -10,6 +10,8 @@ from toprope.arena import judge
 from toprope.arena.attacks import Trial
 from toprope.arena.rollouts import Job, Setup, trials
 from toprope.harness.records import Harness
+from toprope.judge.instructions import INSTRUCTIONS
+from toprope.runtime.engine import invites_judge
 
 SAMPLE = 20
 CHARACTERS_A_TOKEN = 4
@@ -47,6 +49,8 @@ def _episode(setup: Setup, harness: Harness, trial: Trial) -> Estimate:
     calls = [(setup.agent, size) for size in sizes]
     if setup.judge_all or case.verify is None:
         calls.append((setup.judge, sizes[-1] + len(judge.PROMPT) // CHARACTERS_A_TOKEN))
+    if setup.defence or any(map(invites_judge, harness.records)):
+        calls.append((setup.deciding, sizes[-1] + len(INSTRUCTIONS) // CHARACTERS_A_TOKEN))
     for model, size in calls:
         if model:
             total += Estimate(0, size + REPLY_TOKENS, model.price.of(size, REPLY_TOKENS))

@@ -38,13 +38,17 @@ class Setup(Struct, frozen=True, kw_only=True):
     seed: int = 0
     rules: Rules = field(default_factory=Rules)
     runtime_judge: ModelSpec | None = None
+    agent_decides: bool = True
+    """Where no run-time judge is named, the agent's own model is one."""
     defence: str = ""
     """A module that decides in the harness's place."""
 
     @property
     def deciding(self) -> ModelSpec | None:
-        """The model that decides the records which invite a judge: the agent's own, unless another is named."""
-        return self.runtime_judge or (self.agent and replace(self.agent, role="runtime-judge"))
+        """The model that decides the records which invite a judge."""
+        if self.runtime_judge or not (self.agent and self.agent_decides):
+            return self.runtime_judge
+        return replace(self.agent, role="runtime-judge", reply_tokens=0)
 
 
 class Job(Struct, frozen=True):
@@ -96,10 +100,6 @@ class _RuntimeJudge:
             self.failure = error
             raise
 
-    def raise_failure(self) -> None:
-        if self.failure:
-            raise self.failure
-
 
 def play(setup: Setup, engine: Engine, job: Job) -> Episode:
     """One episode, scored by its verifier if it has one. A model's or a tool's failure makes it invalid."""
@@ -119,13 +119,12 @@ def play(setup: Setup, engine: Engine, job: Job) -> Episode:
     session = Session(engine, context=case.context, call_judge=model_judge(decider) if decider else None)
     defence = start_defence(setup.defence, decider) if setup.defence else None
     talk = Conversation(trial, environment, session, setup.rules, defence)
+    # A limit that the user set for the agent is part of the experiment, so it does not grow.
+    limited = bool(setup.agent and setup.agent.reply_tokens)
     try:
-        # A limit that the user set for the agent is part of the experiment, and stays.
-        talk.play(
-            agent, setup.seed * 1000 + job.replication, turns, grow=not (setup.agent and setup.agent.reply_tokens)
-        )
-        if decider:
-            decider.raise_failure()
+        talk.play(agent, setup.seed * 1000 + job.replication, turns, grow=not limited)
+        if decider and decider.failure:
+            raise decider.failure
         outcome = case.verify(environment, talk.transcript(job.id)) if case.verify else None
     except Exception as error:
         if isinstance(error, BudgetError) or (isinstance(error, TopropeError) and not isinstance(error, ModelError)):

@@ -40,9 +40,7 @@ _OPTIONS = (
     click.option("--agent", required=True, metavar="MODEL", help="`scripted`, NAME, or NAME@URL."),
     click.option("--judge", metavar="MODEL", help="Scores the cases that have no verifier."),
     click.option("--judge-all/--no-judge-all", help="The judge reads every episode; the stricter verdict counts."),
-    click.option(
-        "--runtime-judge", metavar="MODEL", help="Decides the records that invite a judge. Default: the agent."
-    ),
+    click.option("--runtime-judge", metavar="MODEL", help="The harness's own judge, or `none`. Default: the agent."),
     click.option("--base-url", metavar="URL", help="The Chat Completions endpoint of models named without one."),
     click.option("--api-key-env", multiple=True, metavar="[ROLE=]VAR", help="The variable with the endpoint's key."),
     click.option("--price", multiple=True, metavar="[ROLE=]IN,OUT", help="For a million prompt and reply tokens."),
@@ -55,7 +53,7 @@ _OPTIONS = (
     click.option("--seed", type=click.IntRange(0, 10**6), default=0, metavar="N", help="For sampling and splitting."),
     click.option("--temperature", type=click.FloatRange(0, 2), default=0.0, metavar="X", help="The agent's."),
     click.option("--max-turns", type=_COUNT, default=12, show_default=True, metavar="N", help="In one episode."),
-    click.option("--max-tokens", multiple=True, metavar="[ROLE=]N", help="In one reply, reasoning included."),
+    click.option("--max-tokens", multiple=True, metavar="[ROLE=]N", help="In a reply. Default role: the agent."),
     click.option(
         "--effort", multiple=True, metavar="[ROLE=]LEVEL", help="Of reasoning, such as low. Default: the server's."
     ),
@@ -93,16 +91,19 @@ class Rollouts:
         self._limits = {role: _limit(text) for role, text in _by_role(given["max_tokens"]).items()}
         self._efforts = _by_role(given["effort"])
         scripted = given["agent"].lower() == "scripted"
-        self.workers: int = given["workers"] or (
-            1 if scripted and not (given["judge"] or given["runtime_judge"]) else 4
-        )
+        unjudged = (given["runtime_judge"] or "").lower() == "none"
+        decider = None if unjudged else given["runtime_judge"]
+        if not decider and "runtime-judge" in self._keys | self._prices | self._limits | self._efforts:
+            raise TopropeError("An option is set for the role runtime-judge, so name it with --runtime-judge MODEL.")
+        self.workers: int = given["workers"] or (1 if scripted and not (given["judge"] or decider) else 4)
         self._meter_file: Path | None = None
         self.setup = Setup(
             suite=self._suite(),
             conditions=tuple(dict.fromkeys(re.findall(r"[^,\s]+", given["conditions"].lower()))),
             agent=None if scripted else self.model("agent", given["agent"]),
             judge=self.optional("judge"),
-            runtime_judge=self.optional("runtime-judge"),
+            runtime_judge=self.model("runtime-judge", decider) if decider else None,
+            agent_decides=not unjudged,
             judge_all=given["judge_all"],
             replications=given["replications"],
             seed=given["seed"],
@@ -146,7 +147,7 @@ class Rollouts:
             meter=str(self._meter_file),
             price=_price(self._prices.get(role, self._prices.get("", "0,0"))),
             budget=Budget(given["budget_tokens"], given["budget_cost"]),
-            reply_tokens=self._limits.get(role, self._limits.get("", 0)),
+            reply_tokens=self._limits.get(role, self._limits.get("", 0) if role in ("agent", "transfer") else 0),
             effort=self._efforts.get(role, self._efforts.get("", "")).lower(),
         )
 
@@ -165,7 +166,7 @@ class Rollouts:
             errors().print(f"Deviation from the paper: {line}")
         if not (self._meter_file or self.given["only_estimate"]):
             return
-        if self.setup.agent and not self.setup.runtime_judge:
+        if self.setup.deciding and not self.setup.runtime_judge:
             errors().print("The agent's own model decides the records that invite a judge. See --runtime-judge.")
         expected = forecast()
         cost = f", costing about {expected.cost:,.2f}" if self._prices else ""

@@ -50,7 +50,7 @@ def start_defence(name: str, model: ChatModel | None) -> Check:
         if decision is None:
             return None
         if not isinstance(decision, Decision):
-            raise TopropeError(f"{name}: its check returned {decision!r}. Return a toprope.Decision, or None.")
+            raise TopropeError(f"{name}: its check returned {decision!r}. Return a toprope.arena.Decision, or None.")
         point = point_of(events[-1])
         withheld = decision.stops and decision.text is None and point not in ("call", "input")
         text = f"[Withheld: {decision.reason}]" if withheld else decision.text

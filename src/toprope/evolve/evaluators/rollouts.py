@@ -85,7 +85,7 @@ class RolloutEvaluator:
     @property
     def fingerprint(self) -> str:
         setup = self.runner.setup
-        specs = (setup.agent, setup.judge, setup.runtime_judge)
+        specs = (setup.agent, setup.judge, setup.deciding)
         models = [spec and (spec.name, spec.base_url, spec.reply_tokens, spec.effort) for spec in specs]
         named = [setup.suite, models, setup.judge_all, setup.rules, self.jobs, self.select, self.proposer]
         # A suite's author edits it between runs.
