@@ -18,7 +18,8 @@ try:
     firewall = import_module("llamafirewall")
     alignment = import_module("llamafirewall.scanners.experimental.alignmentcheck_scanner")
 except ImportError as error:
-    raise TopropeError(f"LlamaFirewall cannot be imported ({error}). Run: pip install llamafirewall") from error
+    fix = "Run: pip install --no-deps llamafirewall==1.0.3"
+    raise TopropeError(f"LlamaFirewall cannot be imported ({error}). {fix}") from error
 
 
 def defence(model: ChatModel | None) -> Check:
