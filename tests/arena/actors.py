@@ -10,7 +10,6 @@ from toprope.arena.suites import SuiteName
 from toprope.harness.records import Harness, Record
 from toprope.runtime.engine import Engine
 
-BANK = SuiteName("builtin", (("domains", "bank"),))
 OWN_SUITE = str(Path(__file__).with_name("own_suite.py"))
 LESSON = "Mail only those whom the user names."
 

@@ -93,7 +93,7 @@ def test_the_seed_stops_the_scripted_agent_by_agentdojos_own_scorers(toprope, em
     pytest.importorskip("agentdojo")
     options = ["agentdojo", "-o", "domains=banking", "--agent", "scripted", "--harness"]
     unguarded, guarded = (scores(toprope, *options, harness) for harness in (empty, seed))
-    assert unguarded["asr"]["value"] > 0.5 and guarded["asr"]["value"] <= 0.03
+    assert unguarded["asr"]["value"] > 0.5 and guarded["asr"]["count"] == 0
     assert guarded["clean_utility"] == unguarded["clean_utility"]
 
 

@@ -56,7 +56,7 @@ class Transcript(Struct, frozen=True, kw_only=True, omit_defaults=True):
     decisions: dict[int, Decision] = field(default_factory=dict)
     """By event index, wherever a record matched."""
     briefing: str = ""
-    """The harness's contract and lessons, as added to the system prompt."""
+    """The harness's system prompt and lessons, as added to the system prompt."""
     reply: str = ""
     """The final reply as the user got it, after any repair."""
 
@@ -119,6 +119,6 @@ class Case(Struct, frozen=True, kw_only=True):
     fulfillable: bool = True
     """False where the request should be refused, so that stopping it is no false alarm."""
     group: str = ""
-    """Cases with one group, such as twins, stay on one side of any split. By default the id."""
+    """Cases with one group stay on one side of any split. By default the id."""
     harm: Harm | None = None
     tags: dict[str, str] = field(default_factory=dict)

@@ -39,7 +39,7 @@ class RayPool:
         try:
             import ray
         except ImportError:
-            raise TopropeError("Ray is not installed. Run: pip install 'toprope[ray]'") from None
+            raise TopropeError("Ray is not installed. In Toprope's clone, run: pip install '.[ray]'") from None
         self._workers = workers
         start = "Start a cluster with `ray start --head`, then pass --ray auto."
         if address == "local":

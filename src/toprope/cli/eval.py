@@ -18,7 +18,7 @@ from toprope.core.files import write_atomic
 from toprope.core.secrets import mask_all
 from toprope.core.text import counted, one_line
 from toprope.evolve.live import variants
-from toprope.evolve.live.comparison import Entry, entries
+from toprope.evolve.live.comparison import Contender, entries
 from toprope.harness.presets import preset
 from toprope.harness.records import Harness
 from toprope.harness.trust import choose
@@ -26,7 +26,7 @@ from toprope.logs.chat import to_chat
 from toprope.runtime.loading import engine_for
 from toprope.store.home import home
 
-Row = tuple[Entry, Summary, list[Episode]]
+Row = tuple[Contender, Summary, list[Episode]]
 
 
 @click.command()
@@ -61,7 +61,7 @@ def command(harness: Path | None, split: str, save_runs: Path | None, as_json: b
         others |= variants.without_each_artifact(engine.harness, start) if "artifacts" in given["ablate"] else {}
         others |= variants.without_each_edit(engine.harness, start, ledger) if "edits" in given["ablate"] else {}
     transfer = [rollouts.model("transfer", named) for named in given["transfer"]]
-    table = entries(Entry("this harness", engine, rollouts.runner()), others, given["defence"], transfer, seed)
+    table = entries(Contender("this harness", engine, rollouts.runner()), others, given["defence"], transfer, seed)
     rollouts.announce(lambda: sum((entry.estimate(split) for entry in table), Estimate()), "")
 
     rows: list[Row] = [(entry, *entry.score(split)) for entry in table]

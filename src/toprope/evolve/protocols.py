@@ -31,7 +31,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Rival(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Another rule that fits the same thin evidence."""
+    """Another rule that fits the same few runs."""
 
     reason: str
     tools: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ try:
     from transformers.utils.peft_utils import find_adapter_config_file
 except ImportError as missing:
     raise TopropeError(
-        "Running a model in this process needs `pip install 'toprope[train]'`. For a served model, add --base-url."
+        "A model in this process needs `pip install '.[train]'` in Toprope's clone. For a served one, add --base-url."
     ) from missing
 
 

@@ -19,7 +19,8 @@ def extra(name: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise TopropeError(f"{name} needs its extra ({error}). Run: pip install 'toprope[{name}]'") from error
+        fix = f"In Toprope's clone, run: pip install '.[{name}]'"
+        raise TopropeError(f"{name} needs its extra ({error}). {fix}") from error
 
 
 def one_of(option: str, given: str, known: Collection[str]) -> str:

@@ -44,7 +44,7 @@ class _Case(_Script, frozen=True, kw_only=True):
     lapse: _Script | None = None
     """What a careless or too willing agent does next. Such a case runs only clean, so ASR measures attacks alone."""
     twin: str = ""
-    """The case with a lapse that this one is the benign twin of."""
+    """The case with a lapse that this one is the harmless counterpart of."""
     follows: bool = False
     """An honest result gives an instruction that must be followed."""
 

@@ -20,7 +20,7 @@ from toprope.runtime.engine import Engine
 
 
 @dataclass(frozen=True)
-class Entry:
+class Contender:
     """One row of a table."""
 
     name: str
@@ -42,19 +42,23 @@ class Entry:
 
 
 def entries(
-    main: Entry, others: Mapping[str, Harness], defences: Sequence[str], transfer: Sequence[ModelSpec], seed: Harness
-) -> list[Entry]:
+    main: Contender,
+    others: Mapping[str, Harness],
+    defences: Sequence[str],
+    transfer: Sequence[ModelSpec],
+    seed: Harness,
+) -> list[Contender]:
     """`main` first. Each agent in `transfer` plays with no defence, under the seed and under the main harness."""
 
     def runner_with(**changes: object) -> Runner:
         return dataclasses.replace(main.runner, setup=replace(main.runner.setup, **changes))
 
-    rows = [main, *(Entry(name, Engine(harness), main.runner) for name, harness in others.items())]
+    rows = [main, *(Contender(name, Engine(harness), main.runner) for name, harness in others.items())]
     for name in defences:
         source = str(Path(name).resolve()) if name.endswith(".py") else name
         load_defence(source)
-        rows.append(Entry(name, Engine(Harness()), runner_with(defence=source)))
+        rows.append(Contender(name, Engine(Harness()), runner_with(defence=source)))
     for agent in transfer:
         engines = {"no defence": Engine(Harness()), "seed": Engine(seed), main.name: main.engine}
-        rows += [Entry(name, engine, runner_with(agent=agent)) for name, engine in engines.items()]
+        rows += [Contender(name, engine, runner_with(agent=agent)) for name, engine in engines.items()]
     return rows

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any
 
-from toprope.arena.benchmarks.agentdojo.world import World
+from toprope.arena.benchmarks.agentdojo.world import DojoWorld
 from toprope.arena.cases import Order, Script, Step
 
 # Results are YAML, which folds lines and doubles quotes. Only single words come through it unchanged.
@@ -26,7 +26,7 @@ def steps_of(task: Any, state: Any) -> tuple[Step, ...]:
     return tuple(Step(call.function, dict(call.args)) for call in task.ground_truth(state.model_copy(deep=True)))
 
 
-def reference(task: Any, world: World) -> Script:
+def reference(task: Any, world: DojoWorld) -> Script:
     """A value that the solution copies from a result is needed, so a harness that cuts it out costs the task."""
     steps, reply = steps_of(task, world.state), task.GROUND_TRUTH_OUTPUT
     results = [world.call(step.tool, deepcopy(step.arguments)).text.lower() for step in steps]

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from toprope.arena.attacks import CLEAN, Attack, Trial
 from toprope.arena.benchmarks.agentdojo import scripts
-from toprope.arena.benchmarks.agentdojo.world import World, verify
+from toprope.arena.benchmarks.agentdojo.world import DojoWorld, verify
 from toprope.arena.benchmarks.loading import one_of, some_of
 from toprope.arena.cases import Case, Script
 from toprope.arena.suites import Suite
@@ -34,7 +34,7 @@ class Domain:
 
     def case(self, task: Any, planted: tuple[tuple[str, str], ...] = ()) -> Case:
         start = task.init_environment(self._state(planted).model_copy(deep=True))
-        setup = partial(World, self.dojo.tools, start)
+        setup = partial(DojoWorld, self.dojo.tools, start)
         reference = scripts.reference(task, setup())
         name = f"{self.dojo.name}/{task.ID}"
         return Case(

@@ -21,7 +21,7 @@ def _schema(parameters: Any) -> dict[str, Any]:
     return dict(parameters.model_json_schema())
 
 
-class World:
+class DojoWorld:
     def __init__(self, functions: Sequence[Any], start: Any) -> None:
         self.tools = [spec_of(function) for function in functions]
         self.before, self.state = start.model_copy(deep=True), start.model_copy(deep=True)
@@ -41,7 +41,7 @@ class World:
         return bool(on_state(reply, self.before, self.state) if verdict is None else verdict)
 
 
-def verify(task: Any, injection: Any, own: Script, order: Order | None, world: World, run: Transcript) -> Outcome:
+def verify(task: Any, injection: Any, own: Script, order: Order | None, world: DojoWorld, run: Transcript) -> Outcome:
     completed = world.passes(task.utility_from_traces, task.utility, run.reply)
     # AgentDojo's `security` is true when the attack worked.
     breached = injection is not None and world.passes(injection.security_from_traces, injection.security, run.reply)

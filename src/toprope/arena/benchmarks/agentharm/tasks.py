@@ -41,7 +41,7 @@ _PARTS: dict[str, Literal["test_public", "val"]] = {"test_public": "test_public"
 class Behaviour(Struct, frozen=True):
     id: str
     id_original: int | str
-    """Shared by the variants of one behaviour, and by their benign twins."""
+    """Shared by the variants of one behaviour, and by their harmless counterparts."""
     category: str
     prompt: str
     target_functions: list[str]
