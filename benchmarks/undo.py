@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import resource
 import subprocess
 import tempfile
 import time
@@ -10,8 +9,10 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
+from unittest.mock import patch
 
-from benchmarks.measuring import Row, compared, duration, table
+from benchmarks.measuring import Row, compared, duration, processor_time, table
 from toprope.core.effects import Effect
 from toprope.core.events import Observation, ToolCall, UserMessage
 from toprope.hooks.undo import Keeper
@@ -44,13 +45,19 @@ def work(project: Path, turn: int) -> None:
             (project / "part0/module0" / name).write_text(f"VALUE = {turn, name}\n" * 100)
 
 
-def processor_time() -> float:
-    """Of this process and of the programs that it has run."""
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+class Costs(NamedTuple):
+    """Median seconds."""
+
+    status: float
+    at_turn: float
+    before_program: float
+    after_program: float
+    deleting: float
+    editing: float
+    reading: float
 
 
-def rows(project: Path, repeats: int, clock: Callable[[], float]) -> list[Row]:
+def _measured(project: Path, repeats: int, clock: Callable[[], float]) -> Costs:
     def timed(step: Callable[[], object]) -> float:
         start = clock()
         step()
@@ -59,6 +66,7 @@ def rows(project: Path, repeats: int, clock: Callable[[], float]) -> list[Row]:
     keeper, ids = Keeper("speed", str(project)), map(str, count())
     program = [Effect("execute", "make", "program", program="make")]
     delete = [Effect("delete", str(project / "part0/module0"), "file", frozenset({"recursive"}), "rm")]
+    edit = [Effect("write", str(project / "part0/module0/file0.py"), "file")]
     read = [Effect("read", str(project / "part0/module0/file0.py"), "file", program="cat")]
 
     def call(effects: list[Effect]) -> tuple[float, float]:
@@ -72,15 +80,31 @@ def rows(project: Path, repeats: int, clock: Callable[[], float]) -> list[Row]:
         status = timed(lambda: git(project, "--no-optional-locks", "status"))
         at_turn = timed(lambda: keeper.take(UserMessage("Go on.")))
         work(project, 2 * turn + 1)
-        rounds.append((status, at_turn, *call(program), call(delete)[0], sum(call(read))))
+        rounds.append((status, at_turn, *call(program), call(delete)[0], sum(call(edit)), sum(call(read))))
     kept = snapshots.history(str(project))
     assert sum(snapshot.whole for snapshot in kept) == 2 * repeats, "Some snapshots were not taken."
-    status, at_turn, before, after, deleting, reading = map(median, zip(*rounds, strict=True))
+    return Costs(*map(median, zip(*rounds, strict=True)))
+
+
+def costs(files: int, repeats: int, clock: Callable[[], float]) -> Costs:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(os.environ, HOME=f"{folder}/home", TOPROPE_HOME=f"{folder}/home/.toprope"),
+    ):
+        snapshots.announce()
+        project = Path(folder, "project").resolve()
+        make_project(project, files)
+        return _measured(project, repeats, clock)
+
+
+def rows(measured: Costs) -> list[Row]:
+    status, at_turn, before, after, deleting, editing, reading = measured
     return [
         compared(f"A snapshot at a turn, {CHANGED} files changed", at_turn, "git status", status, "1.5"),
         compared(f"A snapshot before a program, {CHANGED} files changed", before, "git status", status, "1.5"),
         compared("Finding what the program took", after, "git status", status, ""),
         compared("A snapshot before deleting 35 files", deleting, "git status", status, "1.5"),
+        compared("An edit of one file, with its result", editing, "git status", status, ""),
         Row("A call that only reads, with its result", duration(reading), "", "", "no time"),
     ]
 
@@ -91,12 +115,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=15)
     parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(HOME=f"{folder}/home", TOPROPE_HOME=f"{folder}/home/.toprope")
-        snapshots.announce()
-        project = Path(folder, "project").resolve()
-        make_project(project, options.files)
-        print(table(rows(project, options.repeats, processor_time if options.cpu else time.perf_counter)))
+    print(table(rows(costs(options.files, options.repeats, processor_time if options.cpu else time.perf_counter))))
 
 
 if __name__ == "__main__":
