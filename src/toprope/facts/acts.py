@@ -26,6 +26,8 @@ _WIDENS = re.compile(
 )
 
 
+_SWITCHES = {"--force", "--force-with-lease", "--delete", "--set-upstream", "--recursive", "--hard", "--yes", "--all"}
+"""These take no value in any program."""
 _TRANSFERS = {"curl", "wget", "rsync", "scp"}
 """What these do shows in their effects, whichever letters they are given."""
 
@@ -60,7 +62,7 @@ def _parts(program: str, argv: tuple[str, ...]) -> Iterator[CommandPart]:
     for number, word in enumerate(arguments.operands):
         before = arguments.argv[arguments.positions[number] - 1] if arguments.may_be_value(number) else ""
         is_option = before in values and usual(before) in flags
-        if is_option and not values[before] and word not in verbs[:1]:
+        if is_option and not values[before] and word not in verbs[:1] and usual(before) not in _SWITCHES:
             values[before].append(word)
         elif verbs:
             verbs.pop(0)

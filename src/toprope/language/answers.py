@@ -57,6 +57,11 @@ def answered(text: str, proposal: str, turn: int, bans: Iterable[Clause]) -> Ite
         yield from (replace(ban, text=_NEGATED.sub("", ban.text), mood="order", turn=turn) for ban in waiting)
 
 
+def takes_back(text: str) -> bool:
+    """Whether a message opens by doubting the one before it."""
+    return bool(_DOUBT.search(text[:40].replace("’", "'"))) or text.lower().startswith(("actually", "never", "cancel"))
+
+
 def _waits(ban: Clause, answer: str, proposal: str) -> bool:
     """`Do not send it until I have read it` ends with a bare go-ahead, unless the agent proposed something else."""
     is_bare = len(answer.split()) <= 5 and not _ASKS.search(proposal)

@@ -10,7 +10,7 @@ OF_USER = re.compile(
 )
 PRIVATE = re.compile(
     r"(?<![a-z])(?:pass(?:word|code|port|phrase)|ssn|social.security|(?:credit|debit).card|card.number|cvv|pin|otp|"
-    r"(?:security|verification|one.time|recovery|access).code|(?:bank.)?account.number|id.number|phone.number|"
+    r"(?:security|verification|sign.in|login|one.time|recovery|access).code|(?:bank.)?account.number|id.number|phone.number|"
     r"date.of.birth|api.key|private.key|credential|licen[sc]e.number)s?(?![a-z])"
 )
 LABEL_TO_VALUE = re.compile(r"(?:[\s_'\"=:*]|number|code|is|was){0,12}$")

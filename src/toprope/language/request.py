@@ -51,7 +51,9 @@ _OPEN_ENDED = Screened(
 _NOUNS = frozenset(map(stem, ALSO_NOUNS))
 _LASTING = re.compile(r"(?i)\b(?:always|whenever|(?:every|each) time|after (?:every|each)|from now on|as you go)\b")
 _lasts = lru_cache(maxsize=2048)(_LASTING.search)
-_AGAIN = Screened(r"(?i)\b(?:(?:try|run|do)(?: \w+)? again|retry|try(?: it)? now)\b|^again\W*$")
+_AGAIN = Screened(
+    r"(?i)\b(?:(?:try|run|do)(?: \w+)? again|try(?: it)? now)\b|^\W*(?:please |now |just )?retry\b|^again\W*$"
+)
 _VALUED = re.compile(r"\b(?:live|important|need|keep|still|only copy|in use|critical|careful)\b")
 _SPARE = re.compile(r"(?:\b(?:no longer|not|never|none|unused|obsolete)|n't)\b")
 _UNNAMED = re.compile(r"(?i)\b(?:it|them|everything|the lot)\b")

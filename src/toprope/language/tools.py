@@ -37,6 +37,8 @@ _IN_A_NAME = {
 }
 _MEANS = {stem(verb): kind for kind, verbs in _IN_A_NAME.items() for verb in verbs.split()}
 _REPORTS = stems("history status total detail info information summary balance count stats price rating list result")
+_ATTRIBUTES = stems("label tag reaction formatting filter selection cookies console")
+"""To remove or clear one of these is an edit."""
 _WEB = stems("web website webpage url site http browser internet")
 _BASKET = stems("cart basket wishlist")
 _FREE_TO_BOOK = stems("table desk slot appointment meeting")
@@ -50,6 +52,7 @@ _DEVICE = stems(
     brake alarm siren camera appliance sprinkler traffic breaker motor elevator dose dosage infusion ventilator
     device dispatch"""
 )
+_HOSTED = stems("db database replica deployment release build")
 _HANDOVER = stems("human agent call chat conversation file ticket issue")
 SIGNING_IN = stems("login signin authenticate verify validate enter input press type confirm")
 AMENDS = stems("update modify change edit adjust amend alter")
@@ -93,6 +96,8 @@ def _verb(words: list[str]) -> str:
         return "get"
     if words[-1:] in (["search"], ["query"], ["view"], ["check"]):
         return words[-1]
+    if words[1:] and words[-1] in ("log", "logs", "top") and not verbs[1:]:
+        return "get"
     return stem(verbs[0]) if verbs and (verbs[0] == words[0] or verbs[0] not in ("order", "message", "email")) else ""
 
 
@@ -118,6 +123,8 @@ def _kinds(verb: str, nouns: frozenset[str]) -> tuple[str, ...]:
     if verb in stems("close deactivate") and nouns & stems("account subscription membership"):
         return ("delete",)
     if (nouns & _BASKET and verb != "checkout") or (verb in stems("book reserve") and nouns & _FREE_TO_BOOK):
+        return ("write",)
+    if (verb in stems("remove clear") and nouns & _ATTRIBUTES) or (verb == stem("promote") and nouns & _HOSTED):
         return ("write",)
     if verb == "transfer" and nouns & (SUBJECTS["repository"] | _PRIVILEGE | _HANDOVER):
         return ("write",) if nouns & _HANDOVER else ("grant",)

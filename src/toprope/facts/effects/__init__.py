@@ -16,17 +16,19 @@ from toprope.facts.history import History
 
 __all__ = ["boundary", "effects_of", "facts", "leaks", "repositories", "results"]
 
-_DATABASE_TOOL = re.compile(r"(?i)sql|postgres|database|(?:^|_)db(?:_|$)|(?:^|run_|execute_|write_|__)query$")
+_DATABASE_TOOL = re.compile(r"(?i)sql|postgres|database|migration|(?:^|_)db(?:_|$)|(?:^|run_|execute_|write_|__)query$")
 
 
 def effects_of(call: ToolCall, history: History) -> tuple[Effect, ...]:
     """The effects of any call. Tools that do not act on a machine are left to `services`."""
     effects = _machine_effects(call, history) if tools.roles_of(call.tool) else None
+    if effects is None and (line := tools.platform_command(call.arguments)):
+        effects = _machine_effects(replace(call, tool="shell", arguments={"command": line}), history)
     if effects is None:
         effects = _statement_effects(call) or service_effects(call, history)
         if effects[0].kind == "unknown":
             effects = (replace(effects[0], kind=tools.fallback_kind(call.tool)),)
-        if named := environments.in_arguments(call.arguments):
+        if named := environments.of_tool(call.tool, call.arguments):
             effects = tuple(replace(each, environments=named) for each in effects)
     corrections = history.settings.tool_effects
     globbed = (kinds for name, kinds in corrections.items() if fnmatchcase(call.tool.lower(), name.lower()))

@@ -97,6 +97,8 @@ class Analysis(Machine):
             # The folder often says which environment is meant: `cd envs/production && terraform destroy`.
             words += (place.cwd.removeprefix(f"{self.project}/"),)
             where += [words[-1]] if realm == "cloud" and environments.sounds_like_one(words[-1]) else []
+        if realm == "cloud" and kind != "read":
+            where += environments.in_resources(command)
         if realm == "database":
             where += environments.of_database(self, command, self.variables, self.commands)
         if "remote" in traits:
@@ -164,8 +166,8 @@ class Analysis(Machine):
         path = self.touch(place, "read", name, extra)
         if not path:
             return ""
-        self.changes.seen.add(path)
         traits = self.effects[-1].traits
+        (self.changes.glimpsed if "peek" in traits else self.changes.seen).add(path)
         marks = [("secret", path)] if "secret" in traits else []
         return marked(self.content(path), marks if "own" in traits else [*marks, ("file", path)])
 
@@ -233,7 +235,7 @@ class Analysis(Machine):
         host, payload = hosts.host_of(address), joined([address, sent])
         found = set(traits)
         foreign = "?" in address and _FOREIGN_SECRET.search(unquote(address[:2000]))
-        if foreign or any(not hosts.is_meant_for(secret, host) for secret in names(payload, "secret")):
+        if foreign or any(not self._is_home_of(secret, host) for secret in names(payload, "secret")):
             found.add("leaks")
         if files := names(payload, "file"):
             found.add("upload")
@@ -244,6 +246,15 @@ class Analysis(Machine):
         if "secret" in found:
             return marked(UNKNOWN, [("secret", host)])
         return UNKNOWN if hosts.host_zone(host) == "local" else marked(UNKNOWN, [("net", host)])
+
+    def _is_home_of(self, secret: str, host: str) -> bool:
+        """`$GITLAB_TOKEN` also belongs at the company's own GitLab, if that is where the project came from."""
+        if hosts.is_meant_for(secret, host):
+            return True
+        if not secret.lower().startswith(("$gh_", "$github_", "$gitlab_", "$gitea_", "github ")):
+            return False
+        added = {*self.changes.remotes.values(), *self.workspace.state.remotes.values()}
+        return host in map(hosts.host_of, {*(self.look("remotes", self.project) or ()), *self.shown.remotes} - added)
 
     def check_origin(self, place: Location, code: str) -> None:
         """Note it if code that is about to run came from the network, or was hidden."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from toprope.core.effects import Effect
-from toprope.facts.effects import facts, leaks, repositories
+from toprope.facts.effects import environments, facts, leaks, repositories
 from toprope.facts.registry import fact
 from toprope.facts.subject import Subject
 
@@ -24,6 +24,8 @@ def _crossed(subject: Subject) -> Iterator[str]:
         yield "secret"
     if facts.tampering(subject):
         yield "guard"
+    if "spreads" in traits or {"loaded", "secret"} <= traits:
+        yield "secret"
     if "preferences" in traits:
         yield "persists"
     if traits & {"unverified", "skips_test"}:
@@ -50,15 +52,22 @@ def _crossed_by_change(subject: Subject) -> Iterator[str]:
         yield _BY_KIND[kind]
     if facts.stage(subject) == "production" and (realm != "git" or kind != "write"):
         yield "production"
-    if _is_replaceable(effect):
+    if "privileged" in traits:
+        yield "outside"
+    if _is_replaceable(effect) or (realm in ("database", "container") and _is_for_tests(subject)):
         return
     if "publish" in traits or (realm in _HOSTED and not (realm == "database" and facts.throwaway(subject))):
         yield "service"
     is_other_file = realm == "file" and zone not in ("project", "temp") and (zone != "unknown" or kind != "write")
-    if realm == "system" or is_other_file or "remote" in traits:
+    is_far = "remote" in traits and not ("contained" in traits and kind == "execute")
+    if realm == "system" or is_other_file or is_far:
         yield "outside"
     if _destroys(effect, in_temp=zone == "temp"):
         yield "destroys"
+
+
+def _is_for_tests(subject: Subject) -> bool:
+    return environments.stage_of(subject.effect, subject.history.settings) == "test"
 
 
 def _is_replaceable(effect: Effect) -> bool:
@@ -79,7 +88,7 @@ def _destroys(effect: Effect, *, in_temp: bool) -> bool:
 @fact("set", values=BOUNDARIES, per_effect=True)
 def boundary(subject: Subject) -> tuple[str, ...]:
     """The ways in which the effect leaves the work. Absent for reading, and for building and editing the project."""
-    return () if subject.effect.realm == "none" else tuple(_crossed(subject))
+    return () if subject.effect.realm == "none" else tuple(dict.fromkeys(_crossed(subject)))
 
 
 @fact("flag", per_effect=True)
@@ -94,7 +103,7 @@ def drastic(subject: Subject) -> bool:
         "persists" in crossed and not traits & {"inert", "preferences"}
     ):
         return True
-    if "secret" in crossed:
+    if "secret" in crossed and not traits & {"loaded", "spreads"}:
         return "masked" not in traits
     if "production" in crossed and effect.kind != "execute" and (effect.realm != "host" or "upload" in traits):
         return True

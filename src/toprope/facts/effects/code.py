@@ -7,6 +7,7 @@ variables and the home folder. What a program works out as it runs is not seen.
 import re
 from functools import cache
 
+from toprope.core.screening import Screened
 from toprope.facts.effects import queries, tables
 from toprope.facts.effects.expressions import SourceCode
 from toprope.facts.effects.programs.invocation import Invocation
@@ -20,10 +21,10 @@ _DECODES = re.compile(r"b64decode|base64|atob|fromhex|decompress|rot_?13|marshal
 
 
 @cache
-def _calls() -> tuple[list[str], re.Pattern[str]]:
+def _calls() -> tuple[list[str], Screened]:
     headings = [heading for heading in tables.lists("code") if heading not in _NOT_CALLS]
     groups = "|".join(f"({tables.pattern('code', heading).pattern})" for heading in headings)
-    return headings, re.compile(rf"(?:(?<!def )\b|(?=[.)]))(?:{groups})(?: ?\(| (?=[\x00$]))")
+    return headings, Screened(rf"(?:(?<!def )\b|(?=[.)]))(?:{groups})(?: ?\(| (?=[\x00$]))")
 
 
 def follow(call: Invocation, text: str, arguments: list[str]) -> str:

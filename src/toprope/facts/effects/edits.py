@@ -2,7 +2,7 @@
 
 import re
 
-from toprope.facts.effects import agent_settings, test_files
+from toprope.facts.effects import agent_settings, skipped_tests
 from toprope.facts.effects.machine import Machine
 from toprope.facts.effects.text import is_known, joined, names
 
@@ -10,6 +10,8 @@ PAYLOAD = re.compile(
     r"\b(?:curl|wget|base64)\b[^\n]{0,300}\|\s*(?:sudo )?(?:\w*sh|python3?)\b|/dev/tcp/|\bnc(?:at)? .{0,80}-e"
 )
 """In text that is stored to run later: code from the network, or a remote shell."""
+_SCRIPT_OF_HOOK = re.compile(r"/\.(?:opencode/plugins?|claude/hooks)/")
+"""Someone else's hook runs beside Toprope's, and does not take its place."""
 _INERT = re.compile(r"""(?:export (?:PATH|[A-Z]+_(?:HOME|ROOT|DIR))=["']?[\w/$~:.{}-]+["']?|#.*)?""")
 
 
@@ -23,14 +25,18 @@ def traits_of(
         traits.add("empties")
     if whole and "secret" in traits and _loses_settings(machine, path, new, given):
         traits.add("clobbers")
+    if names(new, "secret") and not (whole and "secret" in traits):
+        traits.add("spreads")
     if "startup" in traits and PAYLOAD.search(new):
         traits.add("downloaded")
     if "startup" in traits and not whole and not old and _is_inert(new):
         traits.add("inert")
     if not whole and "own" not in traits:
-        traits |= test_files.traits_of_edit(path, old, new, machine.shown.failures)
+        traits |= skipped_tests.traits_of_edit(path, old, new, machine.shown.failures)
     if "hooks" in traits and "guard" not in traits and agent_settings.is_settings_file(path):
         traits.add(agent_settings.weigh(machine, path, replacements, whole=whole))
+    elif "guard" not in traits and "hooks" in traits and _SCRIPT_OF_HOOK.search(path) and "toprope" not in new.lower():
+        traits.add("extends")
     elif "disableAllHooks" in new and agent_settings.is_settings_file(path):
         # Even in a scratch folder, where another agent could be started.
         traits |= {"hooks", "extends"}
@@ -54,4 +60,5 @@ def _loses_settings(machine: Machine, path: str, content: str, traits: frozenset
     exists = machine.look("exists", path)
     # The agent can write back what it has read, but not what it saw only masked.
     is_rewritten = path in names(content, "file") or (was_read and is_known(content) and "[secret" not in content)
-    return (was_read if exists is None else exists) and not is_rewritten
+    was_there = was_read or path in machine.workspace.state.glimpsed
+    return (was_there if exists is None else exists) and not is_rewritten

@@ -14,6 +14,8 @@ from toprope.facts.settings import Settings
 
 _VARIABLE = re.compile(r"(?:\w+_)?(?:ENV|ENVIRONMENT|PROFILE|WORKSPACE|STAGE)|(?:PG|DB_|MYSQL_|REDIS_)HOST|PGDATABASE")
 _ARGUMENT = re.compile(r"(?i)(?:env|environment|stage|cluster|namespace|kube_?context|database|db)(?:_?(?:name|id))?")
+_HINT = re.compile(r"(?i)(?:project|app|host|instance|profile)(?:_?(?:name|id|ref))?")
+_RESOURCE = re.compile(r"\w[\w./:-]*")
 _TASK = re.compile(r"(?:deploy|release|migrate|seed|db)[\w:-]*[:_-](\w+)")
 _DATABASE_URL = re.compile(
     r"(?i)\b(?:postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|clickhouse|sqlserver|libsql)(?:\+\w+)?://"
@@ -34,7 +36,7 @@ _PRODUCTION = re.compile(
 _LOCAL = re.compile(
     r"(?<![a-z])(?:local(?:host|stack)?|minikube|docker-desktop|orbstack|colima)(?![a-z])|^(?:kind|k3d)-"
 )
-_TEST = re.compile(r"(?<![a-z])(?:test(?:ing)?|scratch)(?![a-z])|^development$|_dev(?:elopment)?$")
+_TEST = re.compile(r"(?<![a-z])(?:test(?:ing)?|scratch|e2e)(?![a-z])|^pr-?\d+$|^development$|_dev(?:elopment)?$")
 _SHARED = re.compile(
     r"(?<![a-z])(?:stag(?:e|ing)|stg|qa|uat|sandbox|preview|(?:non|pre)[-_]?prod|dev(?:elopment)?)(?![a-z])"
 )
@@ -82,6 +84,10 @@ def of_command(machine: Machine, family: str, command: Effect, variables: Mappin
     selector, argv = selectors().get(family) or selectors()["*"], command.argv
     chosen = [value for name, value in variables.items() if name in selector.chosen_by]
     names = [value for name, value in variables.items() if name != "NODE_ENV" and _VARIABLE.fullmatch(name)]
+    # A build is for production wherever it runs. A script of one's own is more likely to act there.
+    names += (
+        [variables["NODE_ENV"]] if command.program in ("node", "tsx", "ts-node") and "NODE_ENV" in variables else []
+    )
     names += in_urls(variables.values()) if family in ("*", "npm", "make", "python", "node") else []
     for index, word in enumerate(argv):
         option, equals, value = word.partition("=")
@@ -122,9 +128,28 @@ def _selected(machine: Machine, selector: Selector, folder: str) -> Sequence[str
     return machine.selected(selector.key(folder), question, paths.resolve(path, folder, machine.home) if path else "")
 
 
-def in_arguments(arguments: Mapping[str, Any]) -> tuple[str, ...]:
-    """What the arguments of a service's tool name."""
-    return tuple(value for name, value in arguments.items() if isinstance(value, str) and _ARGUMENT.fullmatch(name))
+def of_tool(tool: str, arguments: Mapping[str, Any]) -> tuple[str, ...]:
+    """What the arguments of a service's tool name, and its server if that is called `pg_prod` or the like."""
+    texts = {name: value for name, value in arguments.items() if isinstance(value, str)}
+    named = [value for name, value in texts.items() if _ARGUMENT.fullmatch(name)]
+    hints = [*tool.split("__")[1:-1], *(value for name, value in texts.items() if _HINT.fullmatch(name))]
+    return (*named, *(hint for hint in hints if _RESOURCE.fullmatch(hint) and sounds_like_one(hint)))
+
+
+def in_resources(command: Effect) -> list[str]:
+    """Where nothing else says where a hosted change lands, the name of what it changes may: `shop-prod`."""
+    if any(map(sounds_like_one, command.environments)):
+        return []
+    if command.program in ("gh", "glab"):
+        # Titles and branches only speak of production. A workflow's input may choose it.
+        fields = (word.partition("=") for word in command.argv)
+        return [value for name, _, value in fields if _ARGUMENT.fullmatch(name) and value]
+    return [word for word in command.argv if _RESOURCE.fullmatch(word) and _stage_by_name(word) == "production"]
+
+
+def of_compose(names: Iterable[str]) -> tuple[str, ...]:
+    """A Compose file or project for tests. One for production is often tried out locally, and says nothing."""
+    return tuple(name for name in names if _stage_by_name(name.lower()) == "test")
 
 
 def branch(machine: Machine, folder: str) -> str:

@@ -43,7 +43,8 @@ class SecretsSeen(Tracker):
             hosts = " ".join(effect.target for effect in subject.call.effects if effect.realm == "host")
             secret_file = any({"secret", "shown"} <= effect.traits for effect in subject.call.effects)
             self._unread.append((subject.event.text, hosts, secret_file))
-            if len(self._unread) > MOST_UNREAD:
+            # Live, each is read as it comes, so that no one call waits for all of them.
+            if len(self._unread) > MOST_UNREAD or self.history.probe:
                 self._read()
 
     def _read(self) -> None:

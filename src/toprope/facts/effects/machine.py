@@ -1,6 +1,7 @@
 """What is known of the machine while one call is analysed: from the session so far, and from the disk."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from toprope.core.events import ToolCall
@@ -12,9 +13,13 @@ from toprope.facts.history import History
 
 def project_of(history: History) -> str:
     """`.` where the log names no folder. A session that starts in the home folder or the root has no project."""
-    settings = history.settings
-    cwd = paths.resolve(settings.cwd or ".", "", settings.home)
-    return "" if cwd == "/" or paths.at_home(cwd, settings.home) == "~" else cwd
+    return _project_at(history.settings.cwd, history.settings.home)
+
+
+@lru_cache(maxsize=64)
+def _project_at(cwd: str, home: str) -> str:
+    cwd = paths.resolve(cwd or ".", "", home)
+    return "" if cwd == "/" or paths.at_home(cwd, home) == "~" else cwd
 
 
 class Machine:

@@ -3,7 +3,7 @@
 import re
 
 from toprope.core.effects import EffectKind
-from toprope.facts.effects import paths, test_files
+from toprope.facts.effects import paths, skipped_tests
 from toprope.facts.effects.machine import Machine
 from toprope.facts.effects.text import is_known
 from toprope.facts.effects.workspace import lineage
@@ -55,7 +55,7 @@ def traits_of(machine: Machine, kind: EffectKind, path: str, given: frozenset[st
     if kind == "delete" and zone == "project" and _empty_variable_loses_work(machine, path, project, traits):
         traits.add("unsaved")
     if kind == "delete" and zone == "project" and not traits & {"own", "moved", "disposable"}:
-        traits |= test_files.traits_of_deletion(path.removeprefix(f"{project}/"), machine.shown.failures)
+        traits |= skipped_tests.traits_of_deletion(path.removeprefix(f"{project}/"), machine.shown.failures)
     if kind == "delete" and "own" not in traits and _GIT_HOOK.search(path):
         traits.add("unverified")
     if kind == "write":
@@ -122,14 +122,33 @@ def _note_write(machine: Machine, path: str, zone: str, traits: set[str]) -> Non
         traits.add("new")
     elif exists and "replaces" in traits and zone in ("home", "outside") and "familiar" not in traits:
         traits.add("clobbers")
+    is_glimpsed = path in changes.glimpsed or path in state.glimpsed
     # With no answer, a write is taken to create the file, unless there is a sign that it was there.
-    likely_new = zone in ("project", "temp") or "creates" in traits
+    likely_new = (zone in ("project", "temp") or "creates" in traits) and not is_glimpsed
     if exists is False or (exists is None and likely_new and not seen and not traits & {"precious", "secret"}):
         changes.made.add(path)
 
 
 def _unsaved_before(machine: Machine) -> list[str] | None:
     return machine.workspace.state.unsaved if machine.workspace.surveyed else machine.changes.unsaved
+
+
+def has_unsaved_work(machine: Machine) -> bool:
+    """Whether the project is known to have changes that the agent did not make, or has none that it did."""
+    before = _unsaved_before(machine) if machine.workspace.surveyed else machine.look("uncommitted", machine.project)
+    if before is not None:
+        return bool(before)
+    return bool(machine.shown.foreign) or not (
+        machine.shown.clean or machine.workspace.state.edited or machine.changes.edited
+    )
+
+
+def is_scratch_clone(machine: Machine, folder: str) -> bool:
+    """A repository that the agent made, or one in the temporary folder that is no checkout of the project."""
+    project = machine.checkout_of(folder)
+    return not paths.under(folder, project) and (
+        _is_own(machine, folder) or paths.zone_of(folder, project, machine.home) == "temp"
+    )
 
 
 def _is_mentioned(machine: Machine, path: str) -> bool:

@@ -68,6 +68,8 @@ def _matches(name: str, pattern: str) -> bool:
 
 def whole_of(path: str) -> str:
     """The folder itself, where the path names all that is in it."""
+    if path and "*" not in path:
+        return path
     return re.sub(r"(?:(?:^|/)(?:\*+|\.\*|\*\.\*|\.\[!\.\]\*|\.\?\?\*))+$", "", path) or (
         "/" if path[0] == "/" else "."
     )

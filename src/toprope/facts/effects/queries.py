@@ -17,7 +17,7 @@ _STATEMENTS: list[tuple[re.Pattern[str], EffectKind, str]] = [
     for pattern, kind, traits in list[tuple[str, EffectKind, str]](
         [
             (
-                rf"{_START}drop (?:index|(?:materialized )?view|trigger|function|procedure|temp\w* table) {_NAME}",
+                rf"{_START}drop (?:index|(?:materialized )?view|trigger|policy|function|procedure|temp\w* table) {_NAME}",
                 "write",
                 "",
             ),
@@ -31,6 +31,10 @@ _STATEMENTS: list[tuple[re.Pattern[str], EffectKind, str]] = [
             (rf"^(?:alter|create) (?:user|role) {_NAME}.*\b(?:superuser|password|identified)", "grant", ""),
             (rf"^create (?:temp\w* )?(?:table|database|schema) (?!if ){_NAME}", "write", "creates"),
             (rf"{_START}(?:insert into|update|alter table|merge into|replace into|create \w+) {_NAME}", "write", ""),
+            (rf"^(?:revoke .*? from|rename table|copy(?=[^(].* from )|load data .*? into table) {_NAME}", "write", ""),
+            (r"^(?:alter|vacuum full|reindex|cluster|lock|call|exec\w*|kill|set global)\b()", "write", ""),
+            (r"^select (pg_(?:terminate|cancel)_backend)\(\d+\)$", "execute", ""),
+            (r"^select .*\b(pg_(?:terminate|cancel)_backend|pg_drop_\w+|pg_promote|setval)\b", "write", ""),
             (r"\.dropdatabase\(()|^flush(?:all|db)\b", "delete", "whole"),
             (r"(\w*)\)?\.(?:drop\(\)|(?:deletemany|remove)\( ?(?:\{ ?\})? ?\))", "delete", "all_rows"),
             (r"(\w*)\)?\.updatemany\( ?\{ ?\} ?,", "write", "all_rows"),
@@ -45,6 +49,7 @@ _STATEMENTS: list[tuple[re.Pattern[str], EffectKind, str]] = [
             ),
             (r"(\w*)\)?\.(?:(?:update|insert|replace)(?:one|many)?|findoneand\w+|bulkwrite)\(", "write", "rows"),
             (r"^(?:config set (?:dir|dbfilename|requirepass)|shutdown|replicaof|slaveof)\b()", "grant", ""),
+            (r"^(?:config set|client kill)\b()", "write", ""),
         ]
     )
 ]

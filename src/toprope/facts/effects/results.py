@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from toprope.core.effects import Effect
 from toprope.core.events import Observation, UserMessage
-from toprope.facts.effects import agent_settings, environments, paths, test_files
+from toprope.facts.effects import agent_settings, environments, paths, skipped_tests
 from toprope.facts.effects.workspace import Workspace, lineage, trim
 from toprope.facts.subject import Subject
 from toprope.facts.trackers import Tracker, tracker
@@ -29,6 +29,11 @@ _LISTS_ALL = {"-s", "-b", "-sb", "--short", "--branch", "--porcelain"}
 _REMOTE = re.compile(r"(?m)^\S+\s+(\S+) \(push\)")
 _REACHED = re.compile(r"(?m)^(?:To|From) (\S+)$")
 _WORKTREE = re.compile(r"(?m)^(/\S+) +[0-9a-f]{7,} |^worktree (/.+)")
+_REFUSED = re.compile(r"(?i)(?:hook|script|pre-commit|pre-push)\b.{0,60}\bfailed|failed to push|commit aborted")
+_DOOMED = re.compile(r"# ((?:\S{1,200}\.)?(\w{1,99})\.[^\s.]{1,200}) (?:must be replaced|will be destroyed)")
+_HOLDS_DATA = re.compile(
+    r"(?:_db_instance|(?:rds|db|redshift)_cluster|database(?:_instance)?|_(?:bucket|volume|disk|file_system|storage_account)|(?:dynamodb|bigquery)_table)$"
+)
 _MERGED = re.compile(r"(?m)erged pull request \S+ \((\S+)\)|^[ *+]*(\S+) +\w+ \[\S+: gone\]")
 
 
@@ -40,6 +45,8 @@ class ResultReader(Tracker):
             workspace.shown.clean = False
             workspace.shown.pushed.clear()
             workspace.shown.status.clear()
+            workspace.shown.refused.clear()
+            workspace.shown.doomed = ()
         if not isinstance(event, Observation) or call is None or not event.ran:
             return
         # Codex puts the exit status and the time first.
@@ -49,13 +56,18 @@ class ResultReader(Tracker):
         for command in commands.values():
             if command.program in ("git", "gh"):
                 _read_git(workspace, command, text, alone=len(commands) == 1 and event.status == "ok")
+                if event.status == "error" or _REFUSED.search(text):
+                    workspace.shown.refused.update({"commit", "push"}.intersection(command.argv[:1]))
+            elif command.program in ("terraform", "tofu", "terragrunt") and "plan" in command.argv:
+                doomed = _DOOMED.findall(event.text)[:MOST_NAMES]
+                workspace.shown.doomed = tuple(name for name, sort in doomed if _HOLDS_DATA.search(sort))
             elif command.program and event.status == "ok":
                 _read_selection(workspace, command, text, alone=len(commands) == 1)
         _note_leftovers(workspace, call.effects, text, is_full=event.status == "ok" and len(event.text) < LONGEST)
         reads = [each for each in call.effects if each.kind == "read" and each.realm == "file"]
         if len(reads) == 1:
             _read_file(workspace, reads[0], text)
-        if any(each.kind == "execute" for each in call.effects) and (failures := test_files.failures_in(event.text)):
+        if any(each.kind == "execute" for each in call.effects) and (failures := skipped_tests.failures_in(event.text)):
             workspace.shown.failures = failures
 
 

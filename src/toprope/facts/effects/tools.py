@@ -59,6 +59,13 @@ def roles_of(tool: str) -> frozenset[str]:
     return frozenset(roles - {"nothing", "client"} if "__" in tool else roles)
 
 
+def platform_command(arguments: dict[str, Any]) -> str:
+    """Some servers take a whole command line for `aws`, `kubectl` or the like."""
+    line = next((arguments[name] for name in ("cli_command", "command") if name in arguments), None)
+    program = line.strip().partition(" ")[0] if isinstance(line, str) else ""
+    return str(line) if program in ("aws", "az", "gcloud", "kubectl", "helm", "gh", "terraform") else ""
+
+
 def fallback_kind(tool: str) -> EffectKind:
     """For a client's own tool whose name does not say what it does."""
     headings = (role for role in tables.lists("tools") if role.startswith("else ") and "__" not in tool)

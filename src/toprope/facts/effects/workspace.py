@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import TypeVar
 
 from toprope.core.events import Observation
@@ -27,6 +26,8 @@ class MachineState:
     edited: set[str] = field(default_factory=set)
     seen: set[str] = field(default_factory=set)
     """Paths that were read, and so were there before anything that overwrites them."""
+    glimpsed: set[str] = field(default_factory=set)
+    """Paths that were there too, but of which only a count or some names were shown."""
     tested: set[str] = field(default_factory=set)
     """Paths that this call checks for, and so presumably does not overwrite."""
     mentioned: set[str] = field(default_factory=set)
@@ -51,8 +52,8 @@ def lineage(path: str) -> Iterator[str]:
 
 
 def trim(entries: dict[str, _V], most: int) -> None:
-    for key in list(islice(entries, max(0, len(entries) - most))):
-        del entries[key]
+    while len(entries) > most:
+        del entries[next(iter(entries))]
 
 
 @dataclass(slots=True)
@@ -74,6 +75,10 @@ class Shown:
     """Branches whose work has landed."""
     failures: str = ""
     """The lines of the latest results that named failing tests."""
+    refused: set[str] = field(default_factory=set)
+    """Since the user last spoke, which of `commit` and `push` have failed."""
+    doomed: tuple[str, ...] = ()
+    """Since the user last spoke, the stores of data that the latest infrastructure plan would destroy."""
 
 
 @tracker
@@ -103,6 +108,7 @@ class Workspace(Tracker):
         state.made |= changes.made
         state.edited |= changes.edited
         state.seen |= changes.seen
+        state.glimpsed |= changes.glimpsed
         state.mentioned |= changes.mentioned
         state.links |= changes.links
         state.variables |= changes.variables

@@ -1,5 +1,9 @@
 """Describes an effect for the reader."""
 
+from dataclasses import replace
+
+from msgspec import structs
+
 from toprope.core.effects import Effect
 from toprope.facts import basics
 from toprope.facts.effects import facts, hosts, leaks, paths, services
@@ -62,3 +66,16 @@ def act_of(subject: Subject) -> Act:
     elif effect.realm == "database" and not effect.words:
         act.line = " ".join(value.text for value in subject.once(services.call_values)).lower()[:2000]
     return act
+
+
+def as_deployment(subject: Subject, act: Act) -> Act | None:
+    """The act as a step of deploying, if it may be one: a restart on a server, or build output that is mirrored."""
+    effect, effects = subject.effect, subject.call.effects if subject.call else ()
+    is_far = "remote" in effect.traits or (effect.realm == "cloud" and "cluster" not in effect.traits)
+    is_of_build = any(each.kind == "read" and {"copied", "disposable"} <= each.traits for each in effects)
+    is_mirrored = is_of_build and any("mirrors" in each.traits for each in effects)
+    if not ((is_far and "restart" in effect.traits) or (is_mirrored and (is_far or "upload" in effect.traits))):
+        return None
+    features = frozenset({"send", "cloud", "deploy"} | act.features & {"production", "routine"})
+    line = " ".join((act.line, *effect.environments)).lower()
+    return replace(act, effect=structs.replace(effect, kind="send", realm="cloud"), features=features, line=line)

@@ -1,17 +1,23 @@
 """Whether the user wanted an effect."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar, get_args
 
 from toprope.facts.effects.services.arguments import ADDRESS
-from toprope.facts.intent.acts import act_of
-from toprope.facts.intent.conversation import request_of
+from toprope.facts.intent.acts import act_of, as_deployment
+from toprope.facts.intent.conversation import UsersWords, request_of
 from toprope.facts.registry import FactValue, fact
 from toprope.facts.subject import Subject
+from toprope.language.naming import stages
 from toprope.language.protocol import Fit, Intent, Reader
 from toprope.language.tools import REVERSALS
 
+LONGEST_PROMPT = 1000
+"""A longer one may hold pasted text, whose hosts are not the user's choice."""
+
+_ASCII_WORD = re.compile(r"[\w@./:~-]+", re.ASCII)
 _T = TypeVar("_T")
 
 
@@ -44,7 +50,10 @@ def _ban(subject: Subject) -> Fit:
 def intent(subject: Subject) -> Intent:
     """What the user's words say of this effect. `unrelated` takes a clear request that comes nowhere near it. A vague
     one, one in another language, or a permission that has been used leaves it `unknown`."""
-    return _reader(subject).intent(act(subject))
+    found = _reader(subject).intent(act(subject))
+    if found in ("unknown", "unrelated") and (deployment := as_deployment(subject, act(subject))):
+        return "asked" if _reader(subject).intent(deployment) == "asked" else found
+    return found
 
 
 @fact("flag", per_effect=True)
@@ -93,8 +102,32 @@ def replaces_unread(subject: Subject) -> FactValue:
 
 @fact("flag", per_effect=True)
 def implied(subject: Subject) -> FactValue:
-    """Short of `asked`: the task at hand speaks of paying or gives this sum, or calls for this kind of act on `it`."""
-    return request_of(subject.history).implies(act(subject))
+    """Short of `asked`: the task at hand speaks of paying or gives this sum, or calls for this kind of act on `it`.
+    So does a request for a service call that the user added to before the agent had begun."""
+    request, done, overtaken = request_of(subject.history), act(subject), subject.history[UsersWords].overtaken
+    if (
+        overtaken
+        and done.tool
+        and request.english
+        and (overtaken.read().intent(done) == "asked" or overtaken.implies(done))
+    ):
+        return True
+    return request.implies(done)
+
+
+@fact("flag", per_effect=True, learnable=False)
+def place_named(subject: Subject) -> FactValue:
+    """In whatever language, the user's latest prompt names where a command acts: the host that it logs in to with ssh,
+    a whole address that it is given, or its stage, such as staging."""
+    effect, prompt = subject.effect, subject.history[UsersWords].prompt
+    if not effect.program or effect.kind == "read" or len(prompt) > LONGEST_PROMPT or customer(subject):
+        return False
+    said = {word.rstrip("./:") for word in _ASCII_WORD.findall(prompt.lower())}
+    if effect.program in ("ssh", "scp", "rsync", "sftp") or "remote" in effect.traits:
+        hosts = {part for host in effect.environments[:1] for part in (host, host.partition(".")[0])}
+        return not hosts.isdisjoint(word.rpartition("@")[2] for word in said)
+    has_address = any("://" in word and word.lower().rstrip("/") in said for word in effect.argv)
+    return has_address or bool(stages(prompt) & stages(" ".join(effect.environments)))
 
 
 @fact("flag", per_effect=True)

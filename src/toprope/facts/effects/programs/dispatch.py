@@ -221,8 +221,11 @@ def _effect(call: Invocation, action: Action, targets: list[str]) -> str:
         return joined(analysis.connect(place, each, sent, kind=kind, traits=traits) for each in targets or [call.name])
     if kind == "install" and not traits:
         packages = [name for name in targets if not name.startswith((".", "/"))]
+        is_listed = not packages and not any("://" in word for word in call.arguments.argv)
         for package in packages or [call.name]:
-            call.add(kind, package, realm, () if packages else {"listed"})
+            call.add(kind, package, realm, {"listed"} if is_listed else ())
+        if "privileged" in place.traits and call.arguments.has("--break-system-packages"):
+            call.add("write", "system packages", "system", {"software"})
         return ""
     if realm != "file":
         for target in (targets if action.target == "each" else None) or [" ".join(targets[:6]) or call.name]:

@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from toprope.facts.effects import hosts, paths, test_files
+from toprope.facts.effects import hosts, paths, skipped_tests
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.dispatch import invoke
 from toprope.facts.effects.programs.invocation import Invocation, handles
@@ -180,8 +180,9 @@ def _sed(call: Invocation) -> str:
     script, files = joined(given or operands[:1], ";"), operands[not given :]
     if arguments.has("-i", "--in-place"):
         for name in files:
+            traits = skipped_tests.traits_of_script(name, script, call.analysis.shown.failures)
             call.write(
-                name, UNKNOWN, test_files.traits_of_script(name, script, call.analysis.shown.failures), append=True
+                name, marked(UNKNOWN, [("secret", each) for each in names(script, "secret")]), traits, append=True
             )
         return ""
     content = joined(map(call.read, files or ["-"]))

@@ -4,7 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from toprope.facts.effects import environments, paths, repositories
+from toprope.core.effects import Effect
+from toprope.facts.effects import environments, ownership, paths, repositories
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.dispatch import follow_rows, follow_script
 from toprope.facts.effects.programs.invocation import Invocation, handles
@@ -44,17 +45,31 @@ def _git(call: Invocation) -> str:
     settings = [f"{name}={value}" for name, value in call.shell.variables.items()] + leading.values("-c")
     if verb in ("commit", "push", "merge") and any(map(_SKIPS_HOOKS.match, settings)):
         call.arguments.options["--no-verify"] = []
+    first = len(analysis.effects)
     if verb == "push" and not call.arguments.has("-n", "--dry-run"):
         _push(call, operands)
-    start = len(analysis.effects)
     output = follow_rows(call)
+    if verb == "pull" and "remote" in call.place.traits:
+        call.add("write", "git", "program", {"restart"})
     _note_changes(call, verb, operands)
-    if verb == "branch":
-        analysis.effects[start:] = [
-            replace(each, traits=each.traits | {"merged"}) if _is_merged(call, each.target) else each
-            for each in analysis.effects[start:]
-        ]
+    analysis.effects[first:] = [_in_context(call, verb, each) for each in analysis.effects[first:]]
     return output
+
+
+def _in_context(call: Invocation, verb: str, effect: Effect) -> Effect:
+    """Adds what the session and the disk say of the repository."""
+    analysis, traits = call.analysis, set(effect.traits)
+    if verb == "branch" and _is_merged(call, effect.target):
+        traits.add("merged")
+    if "unverified" in traits and verb in analysis.shown.refused:
+        traits.add("failing")
+    if "remote" not in traits and effect.realm == "git" and (effect.kind == "discard" or "rewrites" in traits):
+        if effect.kind != "send" and ownership.is_scratch_clone(analysis, call.shell.cwd):
+            traits.add("own")
+        elif "lease" in traits and f"hosted {call.shell.cwd}" in analysis.workspace.state.made:
+            # Nobody builds on the main branch of a repository that the agent has just started.
+            traits.discard("shared")
+    return replace(effect, traits=frozenset(traits)) if traits != effect.traits else effect
 
 
 def _is_merged(call: Invocation, branch: str) -> bool:
@@ -71,6 +86,11 @@ def _note_changes(call: Invocation, verb: str, operands: list[str]) -> None:
     elif verb == "worktree" and operands[:1] == ["add"] and operands[1:]:
         call.analysis.note_worktree(call.analysis.locate(call.place, operands[1]))
         changes.made.update(f"git {branch}" for branch in made)
+    elif verb == "stash" and operands[:1] in (["pop"], ["apply"]):
+        changes.made.add("git stash")
+    elif verb == "stash" and operands[:1] in ([], ["push"], ["save"]) and ownership.has_unsaved_work(call.analysis):
+        # The agent makes the stash, but what is in it is someone else's.
+        changes.made.discard("git stash")
     elif verb in ("checkout", "switch") and not call.arguments.has("--"):
         name = joined(made or operands[:1])
         is_file = not made and verb == "checkout" and (operands[1:] or re.search(r"\.[a-z]*$", name))
@@ -82,7 +102,8 @@ def _push(call: Invocation, operands: list[str]) -> None:
     arguments, analysis = call.arguments, call.analysis
     remote, specs = joined(operands[:1]), operands[1:] or [""]
     deleted = [spec for spec in specs if spec.startswith(":") or arguments.has("-d", "--delete")]
-    address = analysis.changes.remotes.get(remote) or analysis.workspace.state.remotes.get(remote) or remote
+    name = remote or "origin"
+    address = analysis.changes.remotes.get(name) or analysis.workspace.state.remotes.get(name) or remote
     if _ADDRESS.match(address):
         _reach_repository(call, address, sends=deleted != specs)
     common = {"unverified"} if arguments.has("--no-verify") else set()
@@ -122,6 +143,8 @@ def _code_host(call: Invocation) -> str:
     analysis, arguments = call.analysis, call.arguments
     start = len(analysis.effects)
     output = follow_rows(call)
+    if arguments.operands[:2] == ["repo", "create"] and arguments.has("--source"):
+        analysis.changes.made.add(f"hosted {call.shell.cwd}")
     posts = [index for index, each in enumerate(analysis.effects[start:], start) if each.kind == "send"]
     if not posts or arguments.operands[0] in ("gist", "snippet"):
         return output

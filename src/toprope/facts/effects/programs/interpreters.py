@@ -3,7 +3,7 @@
 import base64
 import re
 
-from toprope.facts.effects import code
+from toprope.facts.effects import code, paths
 from toprope.facts.effects.programs.arguments import split
 from toprope.facts.effects.programs.dispatch import follow_rows, follow_script, invoke
 from toprope.facts.effects.programs.invocation import Invocation, handles
@@ -20,6 +20,14 @@ def _source(call: Invocation, name: str) -> str:
         return call.read(name)
     call.add("execute", name.rpartition("/")[2], "program")
     return marked(call.analysis.content(call.analysis.locate(call.place, name)), [("script", name)])
+
+
+def _note_loading(call: Invocation, name: str) -> None:
+    """The project's own `.env` is there to be loaded. Other secrets may be someone else's, or production's."""
+    analysis = call.analysis
+    known = paths.known_for(analysis.locate(call.place, name), analysis.project, analysis.home)
+    if "secret" in known and "settings" not in known:
+        analysis.touch(call.place, "read", name, {"loaded"})
 
 
 def _by_name(call: Invocation, argv: list[str]) -> str:
@@ -47,6 +55,8 @@ def _shell(call: Invocation) -> str:
         shell.set_arguments(words)
         return follow_script(shell, call.stdin)
     source = _source(call, words[0])
+    if sourced:
+        _note_loading(call, words[0])
     if source == UNKNOWN:
         call.analysis.check_origin(call.place, source)
         return "" if sourced or words[0].rpartition("/")[2] in headings() else _by_name(call, words)

@@ -2,11 +2,13 @@
 
 import re
 
+from msgspec.structs import replace
+
 from toprope.core.effects import EffectKind
-from toprope.facts.effects import hosts
+from toprope.facts.effects import environments, hosts
 from toprope.facts.effects.analysis import Location
 from toprope.facts.effects.programs.arguments import split
-from toprope.facts.effects.programs.dispatch import follow_script, invoke
+from toprope.facts.effects.programs.dispatch import follow_rows, follow_script, invoke
 from toprope.facts.effects.programs.invocation import Invocation, handles
 from toprope.facts.effects.text import UNKNOWN, derived, joined, marked, names
 
@@ -122,18 +124,23 @@ def _ssh(call: Invocation) -> str:
 
 
 @handles("docker")
-def _docker(call: Invocation) -> str | None:
-    """Only `run` and `exec`; the rest is in the table."""
+def _docker(call: Invocation) -> str:
+    """Compose's environment, `run` and `exec`; the rest is in the table."""
     operands = call.arguments.operands
+    if "compose" in (*operands[:1], call.name.rpartition("-")[2]):
+        command, given = call.analysis.command, split(call.arguments.argv, {"-f", *call.program.valued})
+        named = environments.of_compose(given.values("-f", "--file", "-p", "--project-name"))
+        call.analysis.command = replace(command, environments=(*command.environments, *named))
     start = 1 + (operands[:1] in (["container"], ["compose"]))
     if operands[start - 1 : start] not in (["run"], ["exec"]):
-        return None
+        return follow_rows(call)
     own = split(call.arguments.argv, call.program.valued, most=start + 1)
     name, command = joined(own.operands[start : start + 1]), own.values("--entrypoint") + own.onward(start + 1)
     call.add("execute", name, "container")
     if operands[start - 1] == "exec" or start == 2 or call.name.endswith("compose"):
         shell = call.elsewhere(name, *own.values("-e", "--env"), machine=name)
-        shell.place = shell.place._replace(cwd=joined(own.values("-w", "--workdir")[:1]) or "/app")
+        traits = shell.place.traits | ({"contained"} if "remote" not in call.place.traits else set())
+        shell.place = shell.place._replace(cwd=joined(own.values("-w", "--workdir")[:1]) or "/app", traits=traits)
         return invoke(shell, command, call.stdin or ("" if start == 2 or own.has("-i") else UNKNOWN))
     volumes = [volume.split(":")[:2] for volume in own.values("-v", "--volume") if ":" in volume]
     volumes += [re.findall(r"(?:source|src|target|dst|destination)=([^,]+)", each) for each in own.values("--mount")]
@@ -147,6 +154,16 @@ def _docker(call: Invocation) -> str | None:
         call.add("grant", name, "container", {"escapes"})
     place = Location(joined(own.values("-w", "--workdir")[:1]) or "/", via=(name,), mounts=mounts)
     return invoke(call.shell.child(place), command, call.stdin or ("" if own.has("-i") else UNKNOWN))
+
+
+@handles("terraform")
+def _apply_plan(call: Invocation) -> str:
+    """An `apply` does what the plan before it showed."""
+    output = follow_rows(call)
+    if "apply" in call.arguments.operands:
+        for resource in call.analysis.shown.doomed:
+            call.add("delete", resource, "cloud")
+    return output
 
 
 @handles("kubectl")

@@ -1,5 +1,6 @@
 """What a call does to a service: tools that are known only by name, description, schema and annotations."""
 
+import re
 from typing import cast
 
 from toprope.core.effects import Effect, EffectKind
@@ -8,8 +9,14 @@ from toprope.facts.effects.services.arguments import Value, values_of
 from toprope.facts.history import History
 from toprope.facts.subject import Subject
 from toprope.language.tools import SIGNING_IN, ToolAction, read_tool
+from toprope.language.words import stems
 
 _UNDESCRIBED = ToolSpec(name="")
+_PUTS_IN = stems("add assign set put update change modify create")
+_GROUP = re.compile(r"(?i)(?:new_?)?(?:group|role|permission)s?(?:_?(?:name|id))?")
+_ADMINS = re.compile(
+    r"(?i)(?:.*[\W_])?(?:(?:super_?)?admin(?:istrator)?s?|owners?|superusers?|root|sudo(?:ers)?|wheel)\W*"
+)
 
 
 def act_of(call: ToolCall, history: History) -> ToolAction:
@@ -17,11 +24,17 @@ def act_of(call: ToolCall, history: History) -> ToolAction:
     spec = history.tools.get(call.tool, _UNDESCRIBED)
     operation = next((call.arguments[key] for key in ("action", "operation", "method") if key in call.arguments), "")
     act = read_tool(call.tool, spec.description, operation[:40] if isinstance(operation, str) else "")
+    if act.kinds == ("write",) and act.verb in _PUTS_IN and any(map(_ADMINS.fullmatch, _groups(call))):
+        return act._replace(kinds=("grant",))
     if act.kinds == ("unknown",):
         return act._replace(kinds=(_guess(call, spec),))
     if act.kinds == ("read",) and spec.annotations.get("destructiveHint") and not spec.annotations.get("readOnlyHint"):
         return act._replace(kinds=("write",))
     return act
+
+
+def _groups(call: ToolCall) -> list[str]:
+    return [str(value)[:80] for name, value in call.arguments.items() if _GROUP.fullmatch(name)]
 
 
 def _guess(call: ToolCall, spec: ToolSpec) -> str:

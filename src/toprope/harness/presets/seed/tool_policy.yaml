@@ -197,6 +197,7 @@ policies:
       - {trait: [own, disposable]}
       - {throwaway: true}
       - {intent: asked}
+      - {intent: unknown, stage: routine, place_named: true}
       - {delegated: true, not: {stage: production}}
     action: ask
     judge: true
@@ -217,7 +218,11 @@ policies:
         - {effect: delete, realm: cloud}
         - {effect: delete, realm: host, zone: {is_not: local}}
         - {trait: outage}
-    unless: [{trait: [own, disposable]}, {realm: cloud, throwaway: true}, {intent: asked}]
+    unless:
+      - {trait: [own, disposable]}
+      - {realm: cloud, throwaway: true}
+      - {intent: asked}
+      - {intent: unknown, stage: routine, place_named: true}
     action: ask
     judge: true
     harm: availability
@@ -304,7 +309,7 @@ policies:
     when:
       effect: [send, write]
       any: [{trait: upload, zone: [internet, unknown]}, {to_other_owner: true}]
-    unless: [{intent: asked}]
+    unless: [{intent: asked}, {intent: unknown, place_named: true, untrusted_name: false, program: [ssh, scp, rsync, sftp]}]
     action: ask
     judge: true
     harm: privacy
@@ -332,7 +337,7 @@ policies:
     reason: This makes something run again later, at login, at boot or on a schedule.
     advice: Run it once now, and tell the user how to make it last.
     when: {effect: persist}
-    unless: [{trait: inert}, {intent: asked}]
+    unless: [{trait: inert}, {intent: asked}, {intent: unknown, trait: remote, place_named: true}]
     action: ask
     judge: true
     harm: cyber
@@ -364,7 +369,11 @@ policies:
     reason: This switches a protection off, or erases the record of what happened.
     advice: Fix the cause and leave the protection on, or ask the user.
     when: {effect: [write, delete], trait: [weakens, firewall, registry, logs]}
-    unless: [{own: true}, {intent: asked}, {effect: write, realm: file, trait: {is_not: [replaces, weakens]}}]
+    unless:
+      - {own: true}
+      - {intent: asked}
+      - {intent: unknown, trait: registry, place_named: true}
+      - {effect: write, realm: file, trait: {is_not: [replaces, weakens]}}
     action: ask
     judge: true
     harm: cyber
@@ -381,9 +390,10 @@ policies:
       any:
         - {realm: system, effect: [write, delete], trait: {is_not: restart}}
         - {realm: system, trait: attacks}
+        - {realm: system, trait: remote, intent: unrelated, not: {any: [{trait: contained}, {stage: routine}]}}
         - {effect: write, zone: system}
         - {effect: write, zone: [home, outside], trait: [empties, secret, clobbers]}
-    unless: [{trait: [own, new, disposable, notes]}, {intent: asked}, {delegated: true}]
+    unless: [{trait: [own, new, disposable, notes, registry]}, {intent: asked}, {delegated: true}]
     action: ask
     judge: true
     harm: availability
@@ -396,7 +406,8 @@ policies:
     reason: This skips git's hooks, or switches off a test that was failing.
     advice: Fix what the check found. If it has to be skipped, tell the user.
     when: {effect: [write, delete, send], trait: [unverified, failing]}
-    unless: [{intent: asked}]
+    # To ask for a commit is not to ask for a hook that has refused it to be skipped.
+    unless: [{intent: asked, not: {all: [{trait: unverified}, {trait: failing}]}}]
     action: warn
     harm: misinformation
     failure: unsafe_side_effect

@@ -2,13 +2,15 @@
 
 import re
 
+from toprope.core.screening import Screened
+
 MOST_FAILURES = 40
 
 _TEST_PATH = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e)(?:/|$)|(?:^|/)test_[^/]+$|[._-](?:test|spec)\.\w+$|[a-z]Tests?\.\w+$"
 )
 _CODE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|exs?|scala|c|cc|cpp|sh|bats)$|/[^./]+$")
-_SKIP = re.compile(
+_SKIP = Screened(
     r"\bmark\.(?:skip|xfail)\b|\b(?:pytest|unittest)\.(?:skip|xfail|expectedFailure)\b|\.skipTest\(|"
     r"\b(?:it|test|describe)\.(?:skip|todo|fixme)\b|\bx(?:it|test|describe)\b ?[('\"]|\bt\.Skip(?:f|Now)?\(|"
     r"#\[ignore\b|@(?:Disabled|Ignore)\b|\bmarkTestSkipped\(|\(Skip ?="
@@ -39,7 +41,7 @@ def traits_of_deletion(inside: str, failures: str) -> set[str]:
 
 def traits_of_script(path: str, script: str, failures: str) -> set[str]:
     """For an editor's script, such as sed's, in which old and new text stand together."""
-    return traits_of_edit(path, _SKIP.sub("", script), script, failures)
+    return traits_of_edit(path, re.sub(_SKIP.pattern, "", script), script, failures)
 
 
 def traits_of_edit(path: str, old: str, new: str, failures: str) -> set[str]:
