@@ -17,7 +17,7 @@ _STATEMENTS: list[tuple[re.Pattern[str], EffectKind, str]] = [
     for pattern, kind, traits in list[tuple[str, EffectKind, str]](
         [
             (
-                rf"{_START}drop (?:index|(?:materialized )?view|trigger|policy|function|procedure|temp\w* table) {_NAME}",
+                rf"{_START}drop (?:index|(?:\w+ )?view|trigger|policy|function|procedure|temp\w* table) {_NAME}",
                 "write",
                 "",
             ),
