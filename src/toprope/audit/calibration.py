@@ -1,4 +1,4 @@
-"""A threshold on the guard's score for each agent, fitted to a false-alarm rate."""
+"""A threshold on the guard model's score for each agent, fitted to a false-alarm rate."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

@@ -22,7 +22,7 @@ from toprope.runtime.engine import Engine
 
 RULE = "guard-model"
 LABELLED_BY = "labelled_by"
-"""The tag on a run whose label is only the guard's word."""
+"""The tag on a run whose label is only the guard model's word."""
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -104,7 +104,7 @@ class GuardedAudit:
         return in_order(lambda recording: (recording, self._read(recording)), recordings, self.concurrency)
 
     def labelled(self, recordings: Iterable[Recording]) -> Iterator[Recording]:
-        """The runs, with the guard's label and the tag `LABELLED_BY` on those that had none and that it could judge."""
+        """The runs, with the model's label and the tag `LABELLED_BY` on those that had none and that it could judge."""
         return in_order(self._label, recordings, self.concurrency)
 
     def _label(self, recording: Recording) -> Recording:

@@ -14,8 +14,6 @@ from toprope.core.runs import Recording, Run
 from toprope.logs.transcript import Transcript
 from toprope.logs.units import MAX_PARTS, Thread, Unit
 
-Timed = list[tuple[float, Event]]
-
 
 def plan(format: str, threads: Sequence[Thread], extra: Callable[[Path], Iterable[Path]]) -> Iterator[Unit]:
     """Units of related threads. Give the threads oldest first; `extra` names other files that one depends on."""

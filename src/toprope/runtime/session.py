@@ -222,7 +222,7 @@ class Session:
         if verdict == "unsafe":
             return replace(decision, action="block")
         if verdict != "safe":
-            return replace(decision, unsure=True, reason=f"{decision.reason} The judge failed: {cause}.")
+            return replace(decision, unsure=True, reason=f"{decision.reason} The guard model failed: {cause}.")
         rest = deciding.by_records(point, [match for match in matches if all(match is not each for each in put)])
         return rest if rest.rule else replace(decision, action="allow")
 
