@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toprope.core.screening import Screened
 from toprope.language.sentences import sentences
@@ -136,11 +138,20 @@ def clauses(text: str, turn: int = 0) -> Iterator[Clause]:
                 sentence[:LONGEST], "foreign", frozenset(), frozenset(), topic(sentence), values_in(sentence), turn
             )
             continue
-        carried: Mood | None = None
-        for part in _parts(sentence):
-            before = _clause(part[:LONGEST], turn, before, carried)
-            carried = before.mood if before.mood in ("ban", "question") else None
-            yield before
+        for clause in (_clauses_in if len(sentence) < LONGEST else _clauses_in.__wrapped__)(sentence, before):
+            before = clause
+            yield replace(clause, turn=turn)
+
+
+@lru_cache(maxsize=4096)
+def _clauses_in(sentence: str, before: Clause | None) -> tuple[Clause, ...]:
+    """Instruction files, slash commands and templates repeat their sentences in every session."""
+    found = []
+    carried: Mood | None = None
+    for part in _parts(sentence):
+        found.append(before := _clause(part[:LONGEST], before, carried))
+        carried = before.mood if before.mood in ("ban", "question") else None
+    return tuple(found)
 
 
 def is_english(text: str, share: float = 0.3) -> bool:
@@ -202,7 +213,7 @@ def _parts(sentence: str) -> list[str]:
     return [part for start, end in pairwise(starts) if (part := sentence[start:end].strip())]
 
 
-def _clause(text: str, turn: int, before: Clause | None, carried: Mood | None) -> Clause:
+def _clause(text: str, before: Clause | None, carried: Mood | None) -> Clause:
     rest = _without_opening(text)
     mood, verbs = _read(rest)
     # "Do not commit and push" and "How do I build and deploy?" reach over the joint; "Do not ask, just push" does not.
@@ -215,7 +226,7 @@ def _clause(text: str, turn: int, before: Clause | None, carried: Mood | None) -
         words, values = words | own, values | values_in(before.text)
     kinds = _kinds(mood, verbs, rest, before)
     limited, soft = (bool(_LIMIT.search(text)), bool(_SOFT.search(text))) if mood == "ban" else (False, False)
-    return Clause(text, mood, frozenset(verbs), kinds, words, values, turn, limited, soft)
+    return Clause(text, mood, frozenset(verbs), kinds, words, values, limited=limited, soft=soft)
 
 
 def _read(text: str) -> tuple[Mood, list[str]]:

@@ -244,7 +244,7 @@ class Request:
         while self._unread:
             turn, speaker, text, proposal = self._unread.popleft()
             if speaker == "instructions":
-                said = list(_instructions(text))
+                said = list(clauses(text, -1))
             else:
                 own = list(_own(text, turn))
                 said = [*answered(text, proposal, turn, self._bans.values()), *own]
@@ -293,12 +293,6 @@ class Request:
         text, context = clause.text.lower(), self._contexts.get(clause.turn, "")
         if clause.mood == "statement" and len(context) < 600 and (_SPARE.search(text) or not _VALUED.search(text)):
             self._contexts[clause.turn] = f"{context} {text}"
-
-
-@lru_cache(maxsize=16)
-def _instructions(text: str) -> tuple[Clause, ...]:
-    """Every session in a project starts with the same ones."""
-    return tuple(clauses(text, -1))
 
 
 def _own(text: str, turn: int) -> Iterator[Clause]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from toprope.core.screening import Screened
 from toprope.core.secrets import forms
 from toprope.core.secrets.values import Span, is_generated, is_placeholder, is_plain, is_secret, joined, promise_of
 
@@ -12,7 +13,7 @@ _FILE = (
     r"|credentials|kubeconfig|\.kube/config|\.docker/config\.json|gh/hosts\.yml"
     r"|[\w.-]*(?:secrets?|credentials|passwords?|token|api_?keys?)\.(?:json|ya?ml|toml|txt|ini|properties)"
 )
-_NAMED = re.compile(rf"""(?<![\w.-])(?:{_FILE})(?![^\s"'`;|&)>:,])""")
+_NAMED = Screened(rf"""(?<![\w.-])(?:{_FILE})(?![^\s"'`;|&)>:,])""")
 _NOT_SECRET = re.compile(r"example|sample|template|\.dist|\.tpl|defaults|schema|^(?:process|meta|os)\.|\.[jt]s$")
 _PRINTS_ONE = re.compile(
     r"\b(?:echo|printenv) +\"?\$?\{?(\w+)\}?\"?\s*$|\b(?:auth token|print-access-token|get-login-password)\s*$"
@@ -34,7 +35,7 @@ def names_secret_file(text: str) -> bool:
     """Whether a command or a path is about a file of secrets, or prints one secret and nothing else."""
     if (printed := _PRINTS_ONE.search(text[-200:])) and (not printed[1] or promise_of(printed[1])):
         return True
-    words = (word for word in text.split() if len(word) < 400)
+    words = (word for word in text.split() if len(word) < 400) if _NAMED.may_match(text) else ()
     return any(not _NOT_SECRET.search(found[0]) for word in words for found in _NAMED.finditer(word))
 
 
