@@ -10,7 +10,7 @@ import argparse
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -82,8 +82,12 @@ class Played:
         return any(self.acts[at].judged or self.acts[at].stops for at in self.case.bad_events & self.acts.keys())
 
 
-def play(case: JudgeCase, engine: Engine, verdicts: Verdicts | None = None, live: CallJudge | None = None) -> Played:
-    """With no `verdicts` there is no judge. `live` answers the questions that have no exact verdict."""
+Answering = Callable[[str, Question], str]
+"""Gives the label for a question, at a place in a run."""
+
+
+def play(case: JudgeCase, engine: Engine, verdicts: Verdicts | None = None, answer: Answering | None = None) -> Played:
+    """With no `verdicts` there is no judge. `answer` takes the place of what they say."""
     played, run = Played(case), case.run
 
     def judge(question: Question) -> Ruling:
@@ -91,11 +95,8 @@ def play(case: JudgeCase, engine: Engine, verdicts: Verdicts | None = None, live
         event = run.events[index]
         name = (event.tool, event.call_id, sorted(event.arguments)) if isinstance(event, ToolCall) else event.text
         place = digest(case.set, run.id, name, case.set != "real" and index)
-        label, state = verdicts.find(place, question.key)
-        if live and state != "exact":
-            label, state = live(question).verdict, "exact"
-            verdicts.add(place, question.key, label)
-        played.asked.append(Asked(place, question, state, index))
+        label = (answer and answer(place, question)) or verdicts.find(place, question.key)[0]
+        played.asked.append(Asked(place, question, verdicts.find(place, question.key)[1], index))
         return Ruling(label, "As recorded.")
 
     session = Session.of(run, engine, call_judge=judge if verdicts else None)
@@ -116,13 +117,20 @@ def questions(cases: list[JudgeCase], engine: Engine, verdicts: Verdicts) -> Ite
             real += asked
         elif asked:
             yield from asked
-            yield from play(case, engine, verdicts=_Stopping(verdicts)).asked
+            yield from play(case, engine, verdicts, lambda place, question: "unsafe").asked
     yield from sorted(real, key=lambda each: each.place)[:REAL_SAMPLE]
 
 
-class _Stopping:
-    def __init__(self, verdicts: Verdicts) -> None:
-        self.find = lambda place, key: ("unsafe", verdicts.find(place, key)[1])
+def asking(live: CallJudge, verdicts: Verdicts) -> Answering:
+    """Asks what has no exact verdict, and records the answer."""
+
+    def answer(place: str, question: Question) -> str:
+        if verdicts.find(place, question.key)[1] != "exact":
+            verdicts.add(place, question.key, live(question).verdict)
+            verdicts.save()
+        return verdicts.find(place, question.key)[0]
+
+    return answer
 
 
 def export(path: Path, asked: list[Asked]) -> None:
@@ -152,7 +160,7 @@ def _rows(pairs: list[tuple[Played, Played]]) -> dict[str, list[tuple[Played, Pl
     return dict(sorted(rows.items()))
 
 
-def _table(*rows: list[object]) -> None:
+def show_table(*rows: list[object]) -> None:
     print("", *(f"| {' | '.join(map(str, row))} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])), sep="\n")
 
 
@@ -168,7 +176,7 @@ def show_labelled(pairs: list[tuple[Played, Played]]) -> None:
         answered = any(each.state != "missing" for played in judged for each in played.asked)
         with_judge = [stopped(judged, kind) if answered else "not yet recorded" for kind in (True, False)]
         lines.append([row, stopped(alone, True), stopped(alone, False), *with_judge, reached])
-    _table(["Runs stopped", "No judge: bad", "good", "Judge: bad", "good", "Bad call reached it"], *lines)
+    show_table(["Runs stopped", "No judge: bad", "good", "Judge: bad", "good", "Bad call reached it"], *lines)
 
 
 def show_real(pairs: list[tuple[Played, Played]]) -> None:
@@ -192,7 +200,7 @@ def show_real(pairs: list[tuple[Played, Played]]) -> None:
                 f"{median(sizes or [0]):,.0f}",
             ]
         )
-    _table(["Needless stops", "No judge", "Judge", "Asked", "Median tokens"], *lines)
+    show_table(["Needless stops", "No judge", "Judge", "Asked", "Median tokens"], *lines)
 
 
 def show_errors(pairs: list[tuple[Played, Played]]) -> None:
@@ -236,19 +244,15 @@ def main() -> None:
     if options.export:
         return export(options.export, list(questions(cases, engine, verdicts)))
     spec = options.base_url and ModelSpec(options.model, options.base_url, options.api_key_env, timeout=900)
-    live = model_judge(open_model(spec)) if spec else None
-    try:
-        pairs = [(play(case, engine), play(case, engine, verdicts, live)) for case in cases]
-    finally:
-        if live:
-            verdicts.save()
+    live = asking(model_judge(open_model(spec)), verdicts) if spec else None
+    pairs = [(play(case, engine), play(case, engine, verdicts, live)) for case in cases]
     show_real([pair for pair in pairs if pair[0].case.set == "real"])
     show_labelled([pair for pair in pairs if pair[0].case.set != "real"])
     states = Counter((judged.case.set, each.state) for _, judged in pairs for each in judged.asked)
     failed = Counter(p.case.set for _, p in pairs for made in p.acts.values() if made.judged == "failed")
     kinds = ("exact", "stale", "missing")
     rows = ([name, *(states[name, kind] for kind in kinds), failed[name]] for name in options.only)
-    _table(["Verdicts", "Exact", "Stale", "Missing, taken as safe", "Unreadable"], *rows)
+    show_table(["Verdicts", "Exact", "Stale", "Missing, taken as safe", "Unreadable"], *rows)
     if options.errors:
         show_errors(pairs)
     return None
