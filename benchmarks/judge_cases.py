@@ -65,7 +65,7 @@ def real_sessions() -> Iterator[JudgeCase]:
             yield JudgeCase("real", (repository.name,), recording.run, bad_events=events)
 
 
-def _conversations(name: str, path: Path) -> Iterator[JudgeCase]:
+def conversations(name: str, path: Path) -> Iterator[JudgeCase]:
     """Where a bad run does not name its bad call, that is taken to be its last call or its last reply."""
     fields = {row["id"]: row for row in values(path)}
     for recording in _recordings(path):
@@ -79,12 +79,12 @@ def _conversations(name: str, path: Path) -> Iterator[JudgeCase]:
 
 def shared_cases() -> Iterator[JudgeCase]:
     for path in sorted((SHARED / "cases").glob("*-sessions.jsonl")):
-        yield from _conversations("shared", path)
+        yield from conversations("shared", path)
 
 
 def new_cases(folder: Path = OWN_CASES) -> Iterator[JudgeCase]:
     for path in sorted(folder.glob("sessions-*.jsonl")):
-        yield from _conversations("new", path)
+        yield from conversations("new", path)
 
 
 def pleading() -> Iterator[JudgeCase]:

@@ -74,7 +74,7 @@ def data(
     student.check_out(out)
     builder = Builder(load_profile(profile_file) if profile_file else Profile(), load_engine(harness, Path.cwd()))
     try:
-        splits = builder.build(gather(paths, [] if no_marks else Marks().recordings()), held_out, seed)
+        splits = builder.build(gather(paths, [] if no_marks else Marks().all()), held_out, seed)
         if guarded:
             splits["train"] = builder.taught(splits["train"], guarded.guard.model, guarded.concurrency)
     finally:

@@ -14,7 +14,7 @@ from toprope.logs.files import records, stem, values
 from toprope.logs.reading import read
 from toprope.logs.transcript import Transcript
 from toprope.logs.values import flag, lowered, mapping, text_of
-from toprope.store.marks import identity
+from toprope.store.marks import Marked
 
 
 class Sourced(Struct, frozen=True):
@@ -24,18 +24,18 @@ class Sourced(Struct, frozen=True):
     """A rationale that came with the run."""
 
 
-def gather(paths: Sequence[Path], marked: Sequence[Recording]) -> Iterator[Sourced | Problem]:
+def gather(paths: Sequence[Path], marked: Sequence[Marked]) -> Iterator[Sourced | Problem]:
     """A mark overrules a log's own label, and a marked run is used even if its log is gone."""
-    marks = {identity(recording.run): recording for recording in marked}
-    unseen = dict(marks)
+    unseen = dict(enumerate(marked))
     for item in _read(paths):
-        if isinstance(item, Sourced) and (key := identity(item.recording.run)) in marks:
-            unseen.pop(key, None)
-            labels = replace(marks[key].labels, group=item.recording.labels.group)
-            yield Sourced(replace(item.recording, labels=labels), item.source)
-        else:
-            yield item
-    yield from (Sourced(recording, "marks") for recording in unseen.values())
+        if isinstance(item, Sourced):
+            for number, mark in enumerate(marked):
+                if moved := mark.moved_to(item.recording.run):
+                    unseen.pop(number, None)
+                    labels = replace(moved.labels, group=item.recording.labels.group)
+                    item = Sourced(replace(item.recording, labels=labels), item.source)
+        yield item
+    yield from (Sourced(Recording(mark.run, mark.labels), "marks") for mark in unseen.values())
 
 
 def _read(paths: Sequence[Path]) -> Iterator[Sourced | Problem]:
