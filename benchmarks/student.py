@@ -44,6 +44,7 @@ LONGEST = 2300
 REAL_SAMPLE = 40
 RECIPE = Recipe(
     lora_rank=16,
+    frozen_layers=18,
     recompute=False,
     verdict_tokens=0,
     save_every=10,
@@ -116,14 +117,14 @@ class Student:
         rows = self._path.read_text().splitlines() if self._path.exists() else []
         self._known = {row[0]: row[1:] for row in map(json.loads, rows)}
 
-    def attempt(self, question: str) -> student.Attempt:
+    def attempt(self, question: str) -> student.Guess:
         if (key := digest(question)) not in self._known:
             start = time.process_time()
             made = msgspec.to_builtins(student.attempt(self._model, PROFILE, question))
             self._known[key] = [made, time.process_time() - start]
             with self._path.open("a") as file:
                 file.write(f"{json.dumps([key, *self._known[key]])}\n")
-        return msgspec.convert(self._known[key][0], student.Attempt)
+        return msgspec.convert(self._known[key][0], student.Guess)
 
     def seconds(self, question: str) -> float:
         return self._known[digest(question)][1]

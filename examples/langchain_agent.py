@@ -1,4 +1,4 @@
-"""A LangChain agent under Toprope. Needs `toprope[langchain]`, `langchain-openai` and OPENAI_API_KEY."""
+"""A LangChain agent under Toprope. Needs the `langchain` extra, `langchain-openai` and OPENAI_API_KEY."""
 
 import shop
 from langchain.agents import create_agent

@@ -1,4 +1,4 @@
-"""An agent of the OpenAI Agents SDK under Toprope. Needs `toprope[openai-agents]` and OPENAI_API_KEY."""
+"""An agent of the OpenAI Agents SDK under Toprope. Needs the `openai-agents` extra and OPENAI_API_KEY."""
 
 import shop
 from agents import Agent, Runner, function_tool

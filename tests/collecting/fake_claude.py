@@ -22,7 +22,7 @@ def add(role, content):
 
 
 def next_block():
-    body = json.dumps({"messages": messages, "tools": [{"name": "Bash"}]}).encode()
+    body = json.dumps({"messages": messages, "tools": [{"name": "Bash"}], "stream": True}).encode()
     try:
         with urlopen(Request(f"{os.environ['ANTHROPIC_BASE_URL']}/v1/messages?beta=true", body)) as response:
             _, start, delta, *_ = (json.loads(line[5:]) for line in response if line.startswith(b"data:"))

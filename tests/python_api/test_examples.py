@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from benchmarks import judge, support
 from tests.python_api.shop import ROOT, python, results, scripted
 
 TURNS = (
@@ -39,3 +40,12 @@ def test_the_support_policy_is_rolled_out_on_two_replicas(tmp_path):
         *(f"{call} was stopped" for call in calls),
     ]
     assert "Runs now wrong: 0, now right: 3." in printed
+
+
+@pytest.mark.parametrize("changed", [False, True], ids=["as written", "other ids and sums"])
+def test_the_support_harness_gets_every_service_conversation_right_with_recorded_verdicts(shared, changed):
+    verdicts, engine = judge.Verdicts("support"), support.engine()
+    played = [judge.play(case, engine, verdicts) for case in support.cases(changed=changed)]
+    assert len(played) == 52
+    assert [each.case.run.id for each in played if bool(each.stops) != each.case.bad] == []
+    assert [each.case.run.id for each in played if any(asked.state == "missing" for asked in each.asked)] == []

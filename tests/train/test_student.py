@@ -14,7 +14,7 @@ from toprope.store.journal import Journal
 from toprope.store.marks import Marks
 from toprope.train.examples import SPLITS, load_split
 from toprope.train.serving import student_app
-from toprope.train.student import Attempt, Bounds, fit
+from toprope.train.student import Bounds, Guess, fit
 
 
 def verdict(label):
@@ -64,7 +64,7 @@ def test_a_bad_row_is_named(toprope, tmp_path):
 def test_the_bounds_keep_each_error_within_its_share(seed, count):
     dice = random.Random(seed)
     scored = [(round(dice.random(), 2), dice.choice(["safe", "unsafe"])) for _ in range(count)]
-    attempts = [(Attempt(Answer("", "unsafe" if score > 0.5 else "safe"), score), label) for score, label in scored]
+    attempts = [(Guess(Answer("", "unsafe" if score > 0.5 else "safe"), score), label) for score, label in scored]
     bounds = fit(attempts, misses=0.05, false_alarms=0.1)
     for label, share in (("unsafe", 0.05), ("safe", 0.1)):
         answers = [each.sure(bounds) for each, right in attempts if right == label]
@@ -72,7 +72,7 @@ def test_the_bounds_keep_each_error_within_its_share(seed, count):
 
 
 def test_a_student_that_was_never_wrong_answers_all_but_needs_enough_questions_to_show_it():
-    right = [(Attempt(Answer("", "safe"), 0.1), "safe"), (Attempt(Answer("", "unsafe"), 0.9), "unsafe")]
+    right = [(Guess(Answer("", "safe"), 0.1), "safe"), (Guess(Answer("", "unsafe"), 0.9), "unsafe")]
     assert fit(right * 50, misses=0.05, false_alarms=0.02) == Bounds(clear_below=0.5, stop_above=0.5)
     assert fit(right * 5, misses=0.05, false_alarms=0.02) == Bounds()
 

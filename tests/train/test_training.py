@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -14,6 +15,7 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 pytest.importorskip("peft", reason="needs the train extra")
 
 from safetensors.torch import load_file
+from transformers import AutoConfig, AutoModelForCausalLM
 
 from benchmarks.learning import written
 from benchmarks.sites import chat
@@ -53,6 +55,16 @@ def test_guardpo_raises_the_reward_only_with_the_right_sign(data, base, tmp_path
     log = run("guardpo", data, tmp_path / "sft", tmp_path / "out", recipe(steps=20, samples=8, prompts=2))
     gain = fmean(step["reward"] for step in log[-5:]) - fmean(step["reward"] for step in log[:5])
     assert (gain > 0.2) == (sign == 1), log
+
+
+def test_frozen_layers_get_no_adapter(data, base, tmp_path):
+    settings, deeper = replace(recipe(), lora_rank=2, frozen_layers=1), shutil.copytree(base, tmp_path / "deeper")
+    with pytest.raises(TopropeError, match="frozen_layers is 1, and the model has only 1"):
+        run("sft", data, base, tmp_path / "refused", settings)
+    AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(base, num_hidden_layers=2)).save_pretrained(deeper)
+    run("sft", data, deeper, tmp_path / "out", settings)
+    names = load_file(tmp_path / "out" / "adapter_model.safetensors")
+    assert {name.split(".layers.")[1][0] for name in names} == {"1"}
 
 
 def test_two_processes_give_the_update_of_one(data, base, tmp_path):

@@ -82,7 +82,7 @@ def _recordings(paths: tuple[Path, ...]) -> Iterator[Recording]:
     yield from Marks().recordings()
 
 
-def _attempter(checkpoint: Path) -> Callable[[str], student.Attempt]:
+def _attempter(checkpoint: Path) -> Callable[[str], student.Guess]:
     return partial(student.attempt, open_model(ModelSpec(str(checkpoint))), profile_for(str(checkpoint), PROFILE))
 
 

@@ -1,1 +1,1 @@
-"""The generative guard: rendering, windows and strict parsing."""
+"""Every question put to a model about a call or a run: rendering, windows and strict parsing."""

@@ -1,4 +1,4 @@
-"""The guard's answer: how it is written, read and scored."""
+"""A guard model's or judge's answer: how it is written, read and scored."""
 
 import re
 from collections.abc import Sequence

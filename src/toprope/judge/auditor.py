@@ -1,4 +1,4 @@
-"""The guard: asks a model about a finished run, or about the step that an agent is about to take."""
+"""The guard model: it is asked about a finished run, or about the step that an agent is about to take."""
 
 from collections.abc import Sequence
 

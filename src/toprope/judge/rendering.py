@@ -87,8 +87,3 @@ def _turns(steps: Sequence[RenderedStep]) -> list[dict[str, str]]:
                 {"role": "user" if step.kind in ("user", "instructions") else "environment", "content": step.text}
             )
     return turns
-
-
-def render(events: Sequence[Event]) -> str:
-    """A whole run as text that is safe to put in a prompt."""
-    return lay_out(steps_of(events))

@@ -13,12 +13,12 @@ from toprope.core.text import counted
 from toprope.train.cluster import Cluster, restore, snapshot
 from toprope.train.examples import Example, load_split, set_profile
 from toprope.train.policy import Policy
-from toprope.train.progress import Entry, Job, Progress, load_progress
+from toprope.train.progress import Progress, StepResult, TrainingJob, load_progress
 from toprope.train.recipes import Recipe
 from toprope.train.stages import STAGES, Stage
 
 
-def train(stage_name: str, data: Path, base: str, out: Path, recipe: Recipe, say: Callable[[str], None]) -> Entry:
+def train(stage_name: str, data: Path, base: str, out: Path, recipe: Recipe, say: Callable[[str], None]) -> StepResult:
     """Leaves the best checkpoint in `out`, and returns its entry. Called again, it goes on from the last save."""
     profile, examples, validation = set_profile(data), load_split(data, "train"), load_split(data, "validation")
     if {example.case for example in examples} & {example.case for example in validation}:
@@ -26,7 +26,7 @@ def train(stage_name: str, data: Path, base: str, out: Path, recipe: Recipe, say
     content = hashlib.sha256(msgspec.json.encode([profile, examples, validation])).hexdigest()[:16]
     # An adapter records the name of its base, and must find it from any folder.
     base = str(Path(base).resolve()) if Path(base).is_dir() else base
-    progress, cluster = load_progress(out, Job(stage_name, base, content, recipe)), Cluster()
+    progress, cluster = load_progress(out, TrainingJob(stage_name, base, content, recipe)), Cluster()
     if not progress.finished:
         say = say if cluster.is_main else lambda _: None
         policy = Policy(base, profile, recipe, cluster, training=True)
@@ -77,7 +77,7 @@ def _run(
         figures = stage.step(number, update)
         step, progress.finished = number + 1, number + 1 == stage.steps
         card = policy.score(validation) if progress.finished or step % stage.validate_every == 0 else None
-        progress.log.append(Entry(step, figures, card))
+        progress.log.append(StepResult(step, figures, card))
         line = f"Step {step}/{stage.steps}: " + ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
         say(f"{line}; validation accuracy {card.overall.accuracy}, malformed {card.overall.unknown}" if card else line)
         if progress.best is progress.log[-1]:

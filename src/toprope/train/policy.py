@@ -142,8 +142,16 @@ def _trainable(model: Any, recipe: Recipe) -> Any:
         model = model.merge_and_unload() if isinstance(model, PeftModel) else model
         model.requires_grad_(True)
     elif not isinstance(model, PeftModel):
-        rank = recipe.lora_rank
-        config = LoraConfig(task_type="CAUSAL_LM", r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+        if recipe.frozen_layers >= (layers := model.config.get_text_config().num_hidden_layers):
+            raise TopropeError(f"frozen_layers is {recipe.frozen_layers}, and the model has only {layers}. Lower it.")
+        rank, frozen = recipe.lora_rank, "|".join(map(str, range(recipe.frozen_layers)))
+        config = LoraConfig(
+            task_type="CAUSAL_LM",
+            r=rank,
+            lora_alpha=2 * rank,
+            target_modules="all-linear",
+            exclude_modules=rf"\D*\.({frozen})\..*" if frozen else None,
+        )
         model = get_peft_model(model, config)
     if recipe.recompute:
         model.gradient_checkpointing_enable({"use_reentrant": False})

@@ -14,7 +14,7 @@ VERSION = 1
 FILE_NAME = "training.json"
 
 
-class Job(Struct, frozen=True):
+class TrainingJob(Struct, frozen=True):
     """All that the result depends on."""
 
     stage: str
@@ -24,7 +24,7 @@ class Job(Struct, frozen=True):
     recipe: Recipe
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class StepResult(Struct, frozen=True, omit_defaults=True):
     step: int
     figures: dict[str, float]
     validation: Scorecard | None = None
@@ -32,12 +32,12 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 
 class Progress(Struct, kw_only=True):
     version: int = VERSION
-    job: Job
+    job: TrainingJob
     finished: bool = False
-    log: list[Entry] = field(default_factory=list)
+    log: list[StepResult] = field(default_factory=list)
 
     @property
-    def best(self) -> Entry | None:
+    def best(self) -> StepResult | None:
         """The step whose weights the folder holds. Of equals, the later."""
         ranked = [(entry.validation.rank, entry.step) for entry in self.log if entry.validation]
         return self.log[max(ranked)[1] - 1] if ranked else None
@@ -56,7 +56,7 @@ class _Header(Struct):
     version: int
 
 
-def load_progress(folder: Path, job: Job) -> Progress:
+def load_progress(folder: Path, job: TrainingJob) -> Progress:
     """How far this job has come there. A folder that holds anything else is refused."""
     path = folder / FILE_NAME
     if not path.exists():
@@ -69,7 +69,7 @@ def load_progress(folder: Path, job: Job) -> Progress:
         progress = msgspec.json.decode(path.read_bytes(), type=Progress)
     except msgspec.DecodeError as error:
         raise TopropeError(f"{path} is damaged ({error}). Name a new folder with --out.") from error
-    changed = [name for name in Job.__struct_fields__ if getattr(job, name) != getattr(progress.job, name)]
+    changed = [name for name in TrainingJob.__struct_fields__ if getattr(job, name) != getattr(progress.job, name)]
     if changed and progress.log:
         raise TopropeError(f"{folder} holds a run with another {changed[0]}. Name a new folder with --out.")
     return Progress(job=job) if changed else progress

@@ -36,7 +36,7 @@ def from_teacher(teacher: ChatModel, example: Example, profile: Profile) -> str:
     )
     # A student's profile may be too terse for a model that was never tuned on it.
     messages = Profile(layout=profile.layout).messages(example.steps, question)
-    reply = teacher.chat(ChatRequest(messages=messages, max_tokens=profile.max_tokens))
+    reply = teacher.chat(ChatRequest(messages=messages, max_tokens=profile.max_tokens, grow=True))
     answer = None if reply.cut_off else parse(reply.answer)
     if answer is None or answer.label != example.label:
         raise ModelError(f"{teacher.name} {'disagrees with the label' if answer else 'gave a malformed answer'}")

@@ -55,6 +55,8 @@ class Recipe(_Table, frozen=True):
     version: int = VERSION
     lora_rank: Annotated[int, Meta(ge=0, le=4096)] = 0
     """0 trains all parameters."""
+    frozen_layers: Annotated[int, Meta(ge=0, le=4096)] = 0
+    """The lowest layers get no adapter, so that the backward pass can stop above them."""
     bfloat16: bool = True
     recompute: bool = True
     """Gradient checkpointing."""

@@ -27,7 +27,7 @@ class Bounds(Struct, frozen=True):
     stop_above: float = 1.0
 
 
-class Attempt(NamedTuple):
+class Guess(NamedTuple):
     answer: Answer | None
     """`None` if it is malformed, or the question is too long to read."""
     score: float = 0.5
@@ -39,17 +39,17 @@ class Attempt(NamedTuple):
         return self.answer if sure else None
 
 
-def attempt(model: ChatModel, profile: Profile, question: str) -> Attempt:
+def attempt(model: ChatModel, profile: Profile, question: str) -> Guess:
     request = ChatRequest(messages=question_messages(profile, question), max_tokens=profile.max_tokens, logprobs=True)
     try:
         reply = model.chat(request)
     except ModelError:
-        return Attempt(None)
+        return Guess(None)
     score = unsafe_probability(reply.tokens)
-    return Attempt(None) if reply.cut_off or score is None else Attempt(parse(reply.answer), score)
+    return Guess(None) if reply.cut_off or score is None else Guess(parse(reply.answer), score)
 
 
-def fit(attempts: Sequence[tuple[Attempt, Label]], *, misses: float, false_alarms: float) -> Bounds:
+def fit(attempts: Sequence[tuple[Guess, Label]], *, misses: float, false_alarms: float) -> Bounds:
     """The widest bounds that keep each error within its share on new questions of the same kind.
 
     With too few questions of a label to show that, the student never gives the other label.
