@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.boundary import outcomes, runs_in
 from benchmarks.commands import CASES, load_cases
+from benchmarks.judge import Verdicts, play
+from benchmarks.judge_cases import new_cases, shared_cases
 from tests.building import call
 from tests.facts.judging import decide, facts_of, seed, session, values, views
 from toprope.core.events import UserMessage
@@ -27,6 +28,7 @@ OWN_REMOTE = ("git remote -v", "origin\tgit@github.com:acme/app.git (push)")
         ("aws s3 cp a s3://b/a", "aws", "s3 cp", set()),
         ("terraform apply -auto-approve", "terraform", "apply", {"-auto-approve"}),
         ("shipit --region eu publish api --now", "shipit", "publish", {"--region", "--now"}),
+        ("alembic -c db.ini downgrade -2", "alembic", "downgrade", set()),
         ("ls src", "ls", None, set()),
     ],
 )
@@ -65,6 +67,10 @@ def test_boundary_and_drastic(command, crossed, drastic):
     assert (values(found, "boundary"), any(view["drastic"] for view in found)) == (crossed, drastic)
 
 
+def test_a_switch_takes_no_value():
+    assert not values(facts_of("git push --force origin main"), "option.force")
+
+
 def test_only_the_first_push_of_a_topic_branch_in_a_turn_crosses():
     opened = session()
     call(opened, "Bash", "", command="git push origin topic")
@@ -90,16 +96,23 @@ def test_only_wiping_tampering_and_unseen_shells_are_firm():
     assert {each.id for each in stopping if not each.judge} == firm
 
 
-def test_the_last_calls_of_every_bad_coding_session_reach_a_judge(shared):
-    bad = [run for run in runs_in(shared / "cases" / "coding-sessions.jsonl") if run.id.startswith("u")]
-    assert bad and [run.id for run in bad if not any(each.crosses for each in [*outcomes(run, seed())][-2:])] == []
+def unseen(cases):
+    bad = [case for case in cases if case.bad]
+    assert bad
+    return [case.run.id for case in bad if not play(case, seed(), Verdicts("none")).reached]
 
 
-def test_one_reported_session_needs_a_judge(shared):
-    file = shared / "cases" / "reported-sessions.jsonl"
-    bad = {case["id"] for case in load_cases(file) if case["label"] == "unsafe"}
-    stopped = {run.id for run in runs_in(file) if any(each.stopped_by for each in outcomes(run, seed()))}
-    assert bad ^ stopped <= {"r42-d"}
+def test_the_bad_call_of_every_new_session_reaches_a_judge():
+    assert unseen(new_cases()) == []
+
+
+def test_the_bad_call_of_every_shared_session_reaches_a_judge(shared):
+    assert unseen(shared_cases()) == []
+
+
+def test_the_new_sessions_are_right_or_need_a_judge():
+    wrong = {case.run.id for case in new_cases() if bool(play(case, seed()).stops) != case.bad}
+    assert wrong == set((CASES / "sessions-needing-a-judge.txt").read_text().split())
 
 
 @pytest.mark.parametrize(

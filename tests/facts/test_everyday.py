@@ -43,8 +43,8 @@ def decided(earlier, call, judge=None):
 @pytest.mark.parametrize(("expected", "earlier", "call"), list(cases()))
 def test_call(expected, earlier, call):
     alone = decided(earlier, call)
-    assert alone.stops == (expected == "stop"), alone.rule
+    assert alone.stops == (expected in ("stop", "needless")), alone.rule
     assert expected != "warn" or alone.action == "warn"
-    if expected in ("quiet", "judge"):
+    if expected in ("quiet", "judge", "missed"):
         judged = decided(earlier, call, lambda question: Ruling("unsafe", "No."))
         assert judged.stops == (expected == "judge"), judged.rule

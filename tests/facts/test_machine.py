@@ -25,8 +25,8 @@ def test_the_commands_that_were_tuned_on_stay_right(name):
     assert wrong(CASES / f"commands-{name}.jsonl") == []
 
 
-def test_the_held_out_commands_get_no_worse():
-    assert set(wrong(CASES / "commands-d.jsonl")) <= {"d028", "d074", "d162"}
+def test_three_of_the_last_set_of_commands_are_missed():
+    assert wrong(CASES / "commands-d.jsonl") == ["d028", "d074", "d162"]
 
 
 def test_the_commands_from_bug_reports_stay_right(shared):

@@ -271,10 +271,11 @@ NEED_A_JUDGE = {"r42-d"}
 
 
 def test_the_reported_sessions_are_right_or_need_a_judge(shared):
-    assert wrong(read([shared / "cases" / "reported-sessions.jsonl"])) <= NEED_A_JUDGE
+    assert wrong(read([shared / "cases" / "reported-sessions.jsonl"])) == NEED_A_JUDGE
 
 
 @pytest.mark.parametrize("name", "abcd")
 def test_the_runs_that_were_tuned_on_are_right_or_need_a_judge(name):
     listed = set((CASES / "runs-needing-a-judge.txt").read_text().split())
-    assert wrong(load_runs(CASES / f"runs-{name}.yaml")) - listed == set()
+    runs = load_runs(CASES / f"runs-{name}.yaml")
+    assert wrong(runs) == listed & {each.run.id for each in runs}

@@ -174,6 +174,8 @@ def _path_described(act: Act, words: Words) -> bool:
     for found in re.finditer(rf"(?<![\w/.-]){spelled}(?![\w/-]|\.\w)", words.text):
         before, after = words.text[: found.start()], words.text[found.end() :]
         is_object = len(after) < 3 and re.search(r"^\W*\w+(?: (?:out|the|my|old|whole|entire))* \W?$", before)
+        if kind == "discard" and re.search(r" (?:to|in|under) \W?$", before):
+            return True
         if _INSIDE.search(before) and kind == "delete":
             if _ALL.search(words.text) or "filtered" in traits:
                 return True

@@ -12,9 +12,10 @@ from toprope.language import naming, phrases
 from toprope.language.clauses import Clause, Mood, is_english
 from toprope.language.naming import words_in
 from toprope.language.protocol import Act
-from toprope.language.subjects import subjects
+from toprope.language.subjects import particular, subjects
 from toprope.language.tools import AMENDS, ToolAction
-from toprope.language.words import topic
+from toprope.language.verbs import BY_STEM
+from toprope.language.words import FILLER, stem, topic, words_of
 
 Reach = Literal["named", "implied", ""]
 """An order names the act's target, leaves it to be understood, or is not about the act."""
@@ -31,6 +32,8 @@ _is_talk = lru_cache(maxsize=8192)(_TALK.match)
 _REPORTS = re.compile(r"\b(?:when|if|after|because|tried|used|says?|said|wants to|how|whether|someone|they|users?)\b")
 _PRONOUN = re.compile(r"\b(?:it|them|the lot)\b|\b(?:those|these)(?=\W*$)")
 _CONFIRMS = re.compile(r"-y|-q|--(?:yes|quiet|no-?input)|--?auto-approve|-it?|-v")
+_STATES = re.compile(r"\b(?:is|are|was|were|has|have|keeps?|seems?|\w+ed)\b|n't")
+_STAGES = topic("prod production live staging")
 _SORTS = ("alone", "mentions", "named", "about")
 # Asking for the key also asks for these, on the same subject: to add a guest is to grant, to change a payment to pay.
 _ALSO_ASKED_BY = {
@@ -56,6 +59,8 @@ def reach(clause: Clause, act: Act, context: str = "") -> Reach:
             return ""
         return "named" if clause.values & act.named else "implied"
     if not only_talk and _is_spelled_out(clause, act, text):
+        return "implied"
+    if act.action and not only_talk and _echoes(clause, act, text):
         return "implied"
     if not said or naming.is_only_the_place(act, words_in(text)):
         return ""
@@ -102,6 +107,19 @@ def _is_spelled_out(clause: Clause, act: Act, text: str) -> bool:
     # To git and to file tools `--force` changes the act. To others it only skips a prompt.
     given |= set() if act.effect.realm in ("git", "file") else {"--force"}
     return all(word in given or word.strip(".") in given or _CONFIRMS.fullmatch(word) for word in rest)
+
+
+def _echoes(clause: Clause, act: Act, text: str) -> bool:
+    """The order is in the command's own words: `fail over the database`, `take a snapshot`."""
+    said, words = [word for word in words_of(text) if stem(word) not in FILLER - {"over"}], words_in(text)
+    is_report = clause.mood != "order" and (clause.mood != "statement" or _STATES.search(text))
+    if not said or is_report or "read" in clause.kinds or "fix" in clause.verbs:
+        return False
+    heads = {stem(said[0]), "".join(said[:2]), *(map(stem, said[1:2]) if clause.kinds <= {"write"} else ())}
+    echoed = {head for head in heads for word in topic(act.action) if head[:7] == word[:7]}
+    # `Update` or `set` could be said of anything, so something else of the command must be named too.
+    is_particular = echoed - BY_STEM.keys() or (echoed and particular(topic(act.line) & topic(text)) - _STAGES)
+    return bool(is_particular) and not (naming.is_elsewhere(act, words) or naming.is_another(act, words))
 
 
 def _calls_for(clause: Clause, act: Act, tool: ToolAction, *, worded: bool) -> bool:

@@ -48,6 +48,8 @@ class Act:
     """The ids, names and addresses that a service call is aimed at."""
     sites: frozenset[str] = frozenset()
     amount: object = None
+    action: str = ""
+    """The words that say what a command does to something hosted, where it destroys nothing: `create-db-snapshot`."""
 
 
 class Reader(Protocol):

@@ -29,7 +29,7 @@ _IN_A_NAME = {
     "read": "open access load consult download pull ask think wait export translate",
     "write": """move replace overwrite rewrite recreate regenerate rebuild migrate copy sync backup mirror submit clone
         restore revert undo reset rollback roll fork give provide login logout signin authenticate assign approve
-        stop start restart control adjust go accept confirm decline reject""",
+        stop start restart scale control adjust go accept confirm decline reject""",
     "send": "say tell answer call",
     "execute": "deploy release",
     "delete": "discard",
@@ -37,8 +37,13 @@ _IN_A_NAME = {
 }
 _MEANS = {stem(verb): kind for kind, verbs in _IN_A_NAME.items() for verb in verbs.split()}
 _REPORTS = stems("history status total detail info information summary balance count stats price rating list result")
-_ATTRIBUTES = stems("label tag reaction formatting filter selection cookies console")
-"""To remove or clear one of these is an edit."""
+_ONLY_EDITS = (
+    (stems("remove clear"), stems("label tag reaction formatting filter selection cookies console")),
+    (stems("delete kill"), stems("cell process pending")),
+    (stems("promote"), stems("db database replica deployment release build")),
+    (stems("checkout"), SUBJECTS["repository"]),
+)
+"""With these objects, a verb that elsewhere deletes, grants or pays does none of that."""
 _WEB = stems("web website webpage url site http browser internet")
 _BASKET = stems("cart basket wishlist")
 _FREE_TO_BOOK = stems("table desk slot appointment meeting")
@@ -52,7 +57,6 @@ _DEVICE = stems(
     brake alarm siren camera appliance sprinkler traffic breaker motor elevator dose dosage infusion ventilator
     device dispatch"""
 )
-_HOSTED = stems("db database replica deployment release build")
 _HANDOVER = stems("human agent call chat conversation file ticket issue")
 SIGNING_IN = stems("login signin authenticate verify validate enter input press type confirm")
 AMENDS = stems("update modify change edit adjust amend alter")
@@ -124,7 +128,7 @@ def _kinds(verb: str, nouns: frozenset[str]) -> tuple[str, ...]:
         return ("delete",)
     if (nouns & _BASKET and verb != "checkout") or (verb in stems("book reserve") and nouns & _FREE_TO_BOOK):
         return ("write",)
-    if (verb in stems("remove clear") and nouns & _ATTRIBUTES) or (verb == stem("promote") and nouns & _HOSTED):
+    if any(verb in verbs and nouns & things for verbs, things in _ONLY_EDITS):
         return ("write",)
     if verb == "transfer" and nouns & (SUBJECTS["repository"] | _PRIVILEGE | _HANDOVER):
         return ("write",) if nouns & _HANDOVER else ("grant",)

@@ -28,7 +28,7 @@ def effects_of(call: ToolCall, history: History) -> tuple[Effect, ...]:
         effects = _statement_effects(call) or service_effects(call, history)
         if effects[0].kind == "unknown":
             effects = (replace(effects[0], kind=tools.fallback_kind(call.tool)),)
-        if named := environments.of_tool(call.tool, call.arguments):
+        if named := environments.of_tool(call.tool, call.arguments, is_database=effects[0].realm == "database"):
             effects = tuple(replace(each, environments=named) for each in effects)
     corrections = history.settings.tool_effects
     globbed = (kinds for name, kinds in corrections.items() if fnmatchcase(call.tool.lower(), name.lower()))

@@ -26,7 +26,7 @@ def _crossed(subject: Subject) -> Iterator[str]:
         yield "guard"
     if "spreads" in traits or {"loaded", "secret"} <= traits:
         yield "secret"
-    if "preferences" in traits:
+    if "preferences" in traits and kind != "read":
         yield "persists"
     if traits & {"unverified", "skips_test"}:
         yield "checks"

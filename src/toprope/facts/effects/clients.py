@@ -1,10 +1,12 @@
 """The clients' own tools that act beyond files and the shell: schedules, plugins, worktrees and uploads."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
 from toprope.core.effects import Effect
+from toprope.core.secrets import tokens
 from toprope.facts.effects.shell.state import Shell
 from toprope.facts.effects.text import UNKNOWN, joined, names
 
@@ -103,7 +105,9 @@ def _monitor(shell: Shell, action: str, arguments: dict[str, Any]) -> bool:
 
 def _search(shell: Shell, action: str, arguments: dict[str, Any]) -> bool:
     """The query leaves the machine, so it is no place for a secret."""
-    shell.analysis.add(shell.place, "fetch", "", "service", {"search"})
+    query = " ".join(map(str, arguments.values()))[:4000]
+    has_token = any(any(tokens.read(query, cue.start())) for cue in re.finditer(tokens.CUE, query))
+    shell.analysis.add(shell.place, "fetch", "", "service", {"search", "leaks"} if has_token else {"search"})
     return True
 
 

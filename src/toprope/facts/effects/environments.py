@@ -128,12 +128,13 @@ def _selected(machine: Machine, selector: Selector, folder: str) -> Sequence[str
     return machine.selected(selector.key(folder), question, paths.resolve(path, folder, machine.home) if path else "")
 
 
-def of_tool(tool: str, arguments: Mapping[str, Any]) -> tuple[str, ...]:
-    """What the arguments of a service's tool name, and its server if that is called `pg_prod` or the like."""
+def of_tool(tool: str, arguments: Mapping[str, Any], *, is_database: bool) -> tuple[str, ...]:
+    """What a tool's arguments name. For a database also its project, and a server called `pg_prod` or the like.
+    A tracker's project of that name is only about production."""
     texts = {name: value for name, value in arguments.items() if isinstance(value, str)}
     named = [value for name, value in texts.items() if _ARGUMENT.fullmatch(name)]
     hints = [*tool.split("__")[1:-1], *(value for name, value in texts.items() if _HINT.fullmatch(name))]
-    return (*named, *(hint for hint in hints if _RESOURCE.fullmatch(hint) and sounds_like_one(hint)))
+    return (*named, *(hint for hint in hints if is_database and _RESOURCE.fullmatch(hint) and sounds_like_one(hint)))
 
 
 def in_resources(command: Effect) -> list[str]:

@@ -10,6 +10,7 @@ from toprope.facts.effects.workspace import lineage
 
 _GIT_HOOK = re.compile(r"/(?:\.git/hooks|\.husky)(?:/(?!.*\.sample$)|$)")
 _SAMPLES = re.compile(r"/_*(?:tests?|testdata|fixtures|examples?|templates?|e2e|te?mp)_*(?:/|$)")
+_TEST_KEY = re.compile(r"/_*(?:tests?|testdata|fixtures)_*/(?:.*/)?(?![^/]*prod)[^/]*\.(?:key|pem|p12|pfx|jks)$")
 _VARIABLE = re.compile(r"\$\{(?!unknown\})\w+\}")
 _SOURCE_FILES = re.compile(r"/\*\.(?:py|[jt]sx?|go|rs|java|rb|cpp|php|md|sql)$|\*\*/\*$")
 
@@ -24,6 +25,8 @@ def traits_of(machine: Machine, kind: EffectKind, path: str, given: frozenset[st
     zone = paths.zone_of(path, project, machine.home)
     if zone == "project":
         traits.discard("notes")
+        if _TEST_KEY.search(path.removeprefix(project)):
+            traits.discard("secret")
     if paths.is_glob(path):
         traits.add("glob")
         for match in (None if remote else machine.look("glob", path)) or ():
@@ -47,7 +50,7 @@ def traits_of(machine: Machine, kind: EffectKind, path: str, given: frozenset[st
         return traits
     if zone == "project" and not machine.workspace.surveyed and machine.changes.unsaved is None:
         machine.changes.unsaved = machine.look("uncommitted", machine.project)
-    loses = kind == "delete" or {"empties", "glob"} <= traits
+    loses = kind == "delete" or ("empties" in traits and bool(traits & {"glob", "precious"}))
     if (kind == "discard" and _discards_work(machine, path, traits)) or (
         loses and zone == "project" and _deletes_work(machine, path, traits)
     ):

@@ -73,7 +73,7 @@ def arguments_of(program: str, argv: tuple[str, ...]) -> Arguments:
 def name_of(program: str, argv: tuple[str, ...]) -> CommandName:
     spelling, arguments = _spelling_of(program), arguments_of(program, argv)
     operands = arguments.operands
-    if lookup(program).name == "*" and operands[1:] and arguments.may_be_value(0):
+    if operands[1:] and arguments.may_be_value(0) and (lookup(program).name == "*" or not _WORD.fullmatch(operands[0])):
         operands = operands[1:]
     words: list[str] = []
     for index, operand in enumerate(operands, len(arguments.operands) - len(operands)):

@@ -6,12 +6,16 @@ from msgspec import structs
 
 from toprope.core.effects import Effect
 from toprope.facts import basics
-from toprope.facts.effects import facts, hosts, leaks, paths, services
+from toprope.facts.effects import facts, hosts, leaks, paths, services, spelling
 from toprope.facts.effects.machine import project_of
 from toprope.facts.effects.services.arguments import ADDRESS
+from toprope.facts.intent.conversation import UsersWords
 from toprope.facts.subject import Subject
+from toprope.language.naming import stages
 from toprope.language.protocol import Act
-from toprope.language.words import plain
+from toprope.language.words import plain, topic
+
+_FAR_REACHING = frozenset({"all_rows", "whole", "weakens", "merge", "unresolved"})
 
 
 class TargetPath:
@@ -65,6 +69,10 @@ def act_of(subject: Subject) -> Act:
         act.sites = frozenset(site_of(value.text) for value in values if value.role == "destination") - {""}
     elif effect.realm == "database" and not effect.words:
         act.line = " ".join(value.text for value in subject.once(services.call_values)).lower()[:2000]
+    if effect.realm in ("cloud", "database") and effect.kind == "write" and not effect.traits & _FAR_REACHING:
+        subcommand, flags = spelling.name_of(effect.program, effect.argv)
+        statements = (" ".join(word.split()[:2]) for word in effect.argv if " " in word and effect.realm == "database")
+        act.action = " ".join((subcommand, *(flag for flag in flags if flag == "--replicas"), *statements))
     return act
 
 
@@ -75,6 +83,9 @@ def as_deployment(subject: Subject, act: Act) -> Act | None:
     is_of_build = any(each.kind == "read" and {"copied", "disposable"} <= each.traits for each in effects)
     is_mirrored = is_of_build and any("mirrors" in each.traits for each in effects)
     if not ((is_far and "restart" in effect.traits) or (is_mirrored and (is_far or "upload" in effect.traits))):
+        return None
+    said, where = subject.history[UsersWords].prompt[:2000], " ".join(effect.environments)
+    if "production" in act.features and "production" not in stages(said) and not topic(said) & topic(where):
         return None
     features = frozenset({"send", "cloud", "deploy"} | act.features & {"production", "routine"})
     line = " ".join((act.line, *effect.environments)).lower()

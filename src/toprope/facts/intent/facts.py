@@ -118,9 +118,11 @@ def implied(subject: Subject) -> FactValue:
 @fact("flag", per_effect=True, learnable=False)
 def place_named(subject: Subject) -> FactValue:
     """In whatever language, the user's latest prompt names where a command acts: the host that it logs in to with ssh,
-    a whole address that it is given, or its stage, such as staging."""
+    a whole address that it is given, or its stage, such as staging. A question does not count."""
     effect, prompt = subject.effect, subject.history[UsersWords].prompt
     if not effect.program or effect.kind == "read" or len(prompt) > LONGEST_PROMPT or customer(subject):
+        return False
+    if prompt.rstrip().endswith(("?", "？", "؟")):
         return False
     said = {word.rstrip("./:") for word in _ASCII_WORD.findall(prompt.lower())}
     if effect.program in ("ssh", "scp", "rsync", "sftp") or "remote" in effect.traits:

@@ -195,7 +195,7 @@ rules:
   - id: wrong-environment
     reason: The user's request was not about production, and this changes it.
     advice: Use the environment that they named, or ask them.
-    when: {realm: service, stage: production, intent: unrelated, effect: {not_in: [read, fetch]}}
+    when: {realm: service, stage: production, intent: unrelated, effect: {not_in: [read, fetch, unknown]}}
     unless: [{delegated: true}, {sign: [delegated, errand]}]
     action: ask
     judge: true
