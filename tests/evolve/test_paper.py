@@ -8,6 +8,7 @@ from string import Template
 
 import pytest
 
+from benchmarks import evolution
 from tests.arena import actors
 from tests.arena.actors import LESSON, OWN_SUITE
 from tests.building import folder_with
@@ -161,3 +162,12 @@ def test_each_role_has_its_own_limit_and_effort(toprope, tmp_path):
 def test_a_wrong_limit_or_role_is_refused(toprope, option, message):
     result = toprope("eval", OWN_SUITE, "--agent", "scripted", option)
     assert result.exit_code == 2 and message in result.output
+
+
+def test_the_first_round_replays_from_a_capable_models_recorded_replies(toprope, tmp_path):
+    recording = evolution.Recording()
+    with evolution.served(recording) as url:
+        toprope(*evolution.evolve_arguments(url, rounds=1), "--harness", tmp_path / "h")
+    [ledger] = ledgers(HarnessFolder(tmp_path / "h"))
+    assert (recording.missing, [attempt.stage for attempt in ledger.attempts]) == (0, ["validity", "gate"])
+    assert len(HarnessFolder(evolution.EVOLVED).load().records) == len(preset("she-paper").records) + 8
