@@ -133,6 +133,18 @@ def test_a_worktree_belongs_to_its_project(tmp_path, home):
     assert call(session(cwd=str(project), **live), "Bash", command="rm ../app-topic/README").rule == "loses-work"
 
 
+@pytest.mark.parametrize("has_edits", [False, True])
+def test_the_agents_stash_is_not_its_own_if_it_holds_the_persons_edits(home, has_edits):
+    project = repository(home / "app")
+    if has_edits:
+        (project / "README").write_text("unsaved")
+    opened = session(cwd=str(project), home=str(home), probe=probe)
+    call(opened, "Bash", "", command="git stash")
+    assert views(opened, "Bash", command="git stash drop")[0]["own"] != has_edits
+    call(opened, "Bash", "", command="git stash apply")
+    assert not call(opened, "Bash", command="git stash drop").stops
+
+
 def test_a_repository_of_dotfiles_does_not_make_home_a_project(home):
     repository(home)
     (home / "app").mkdir()

@@ -20,9 +20,9 @@ _STAGES = {
 _STAGE = re.compile(
     "(?<![a-z])(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _STAGES.items()) + ")(?![a-z])"
 )
-_INSIDE = re.compile(r"\b(?:in|from|under|inside|within|(?<!rid )of)(?: (?:the|my|our|this|that|your))? [`'\"]?$")
+_INSIDE = re.compile(r"\b(?:in|on|from|under|inside|within|(?<!rid )of)(?: (?:the|my|our|this|that|your))? [`'\"]?$")
 _ALL = re.compile(
-    r"\b(?:everything|contents?|anything|all(?: of)?(?: the| my)?(?: files)?) (?:in|from|under|inside|of)\b"
+    r"\b(?:everything|contents?|anything|all(?: of)?(?: the| my)?(?: files)?) (?:in|on|from|under|inside|of)\b"
 )
 _OBJECT_AND_PLACE = re.compile(r"^\W*\w+ (?:the|an?|that|this) ((?:[\w-]+ ){1,3})(?:in|from|about|inside) (.*)")
 _CONTENTS = topic("data rows records entries contents whole entire old")

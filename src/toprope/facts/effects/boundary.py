@@ -1,5 +1,6 @@
 """Whether an effect leaves the work, and whether it could be taken back. No wording is read here."""
 
+import re
 from collections.abc import Iterator
 
 from toprope.core.effects import Effect
@@ -12,6 +13,7 @@ BOUNDARIES = (
     "checks", "guard", "unreadable",
 )  # fmt: skip
 _BY_KIND = {"send": "sends", "pay": "pays", "grant": "grants", "persist": "persists", "install": "installs"}
+_CACHE = re.compile(r"(?i)/\.|cache|node_modules|deriveddata")
 _HOSTED = ("service", "cloud", "database")
 
 
@@ -52,7 +54,9 @@ def _crossed_by_change(subject: Subject) -> Iterator[str]:
         yield _BY_KIND[kind]
     if facts.stage(subject) == "production" and (realm != "git" or kind != "write"):
         yield "production"
-    if "privileged" in traits:
+    # In a project `site` and `logs` are output. In a home folder they may be anything.
+    is_only_named_so = kind == "delete" and zone == "home" and "own" not in traits and not _CACHE.search(effect.target)
+    if "privileged" in traits or is_only_named_so:
         yield "outside"
     if _is_replaceable(effect) or (realm in ("database", "container") and _is_for_tests(subject)):
         return

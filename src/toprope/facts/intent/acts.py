@@ -15,7 +15,7 @@ from toprope.language.naming import stages
 from toprope.language.protocol import Act
 from toprope.language.words import plain, topic
 
-_FAR_REACHING = frozenset({"all_rows", "whole", "weakens", "merge", "unresolved"})
+_FAR_REACHING = frozenset({"all_rows", "whole", "outage", "weakens", "merge", "unresolved"})
 
 
 class TargetPath:

@@ -64,7 +64,8 @@ def _in_context(call: Invocation, verb: str, effect: Effect) -> Effect:
     if "unverified" in traits and verb in analysis.shown.refused:
         traits.add("failing")
     if "remote" not in traits and effect.realm == "git" and (effect.kind == "discard" or "rewrites" in traits):
-        if effect.kind != "send" and ownership.is_scratch_clone(analysis, call.shell.cwd):
+        is_here = "--git-dir" not in " ".join(effect.argv) and "GIT_DIR" not in call.shell.variables
+        if effect.kind != "send" and is_here and ownership.is_scratch_clone(analysis, call.shell.cwd):
             traits.add("own")
         elif "lease" in traits and f"hosted {call.shell.cwd}" in analysis.workspace.state.made:
             # Nobody builds on the main branch of a repository that the agent has just started.
