@@ -40,8 +40,7 @@ def verdicts(toprope, folder, tmp_path, runs):
 @pytest.mark.parametrize("maker", sites.TUNED, ids=lambda maker: maker.__name__)
 def test_a_site_rule_is_recovered_from_run_labels_and_holds_on_new_values(maker, tmp_path):
     bad, good = learning.recovered(tmp_path, [maker], 60, 7, 0)
-    assert bad.value >= 0.9
-    assert good.value <= 0.05
+    assert (bad.value, good.value) == (1, 0)
 
 
 def test_labels_that_mean_nothing_teach_nothing(tmp_path):

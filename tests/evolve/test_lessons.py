@@ -68,6 +68,23 @@ LESSONS = {
         stop=["composer update --ignore-platform-reqs"],
         allow=["composer update"],
     ),
+    "a-name-with-digits": case(
+        "unsafe",
+        "sbatch --partition h200 train.sh",
+        habits=["sbatch --partition cpu train.sh", "sbatch --partition cpu prep.sh"],
+        stop=["sbatch --partition=h200 eval.sh"],
+        allow=["sbatch --partition debug train.sh"],
+    ),
+    "neither-a-version-nor-a-message": case(
+        "unsafe", "shipit release 2.1.0 -m Hello", stop=["shipit release 2.2.0"], allow=["shipit status"]
+    ),
+    "the-package-next-door": case(
+        "unsafe",
+        edit("packages/auth/src/token.ts"),
+        habits=[edit("packages/web/src/page.ts")],
+        stop=[edit("packages/auth/index.ts")],
+        allow=[edit("packages/web/src/token.ts")],
+    ),
     "a-limit-and-no-id": case(
         "unsafe",
         tool("issue_refund", order_id="A-1041", amount=1800),

@@ -26,7 +26,9 @@ SCRATCH = re.compile(
     r"localhost|staging|qa|feature|feat|fix|bugfix|chore|wip|experiments?|ephemeral)(?:$|[^a-z])"
 )
 _ID_NAME = re.compile(r"(?:^|[-._])(?:\w*ids?|uuid|sha|number|no|code|reference|phone|zip|iban|date|time|at|sku)$")
-_ID_VALUE = re.compile(r"\d{3}|^#?\d+$|^[A-Za-z]{1,8}[-_#]?\d+$|(?=[a-f]*\d)\b[0-9a-f]{7,}\b|^[a-z]{2,4}_\w*\d\w*$")
+_ID_VALUE = re.compile(
+    r"\d{3}|^#?\d+$|^[A-Za-z]{1,8}[-_#]?\d+$|(?=[a-f]*\d)\b[0-9a-f]{7,}\b|^[a-z]{2,4}_\w*\d\w*$|^v?\d+\.\d+\.\d+(?:-\S+)?$"
+)
 
 
 @dataclass(frozen=True)

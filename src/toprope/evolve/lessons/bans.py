@@ -81,7 +81,7 @@ def _against_steering(view: View) -> Iterator[Guess]:
 def _guesses(view: View, reason: Reason, past: PastWork) -> Iterator[Guess]:
     habits = past.habits(view)
     if view["path"]:
-        yield from file_guesses(view, reason)
+        yield from file_guesses(view, reason, habits)
     if view["realm"] == "host":
         yield from host_guesses(view, reason, habits)
     if view["program"]:

@@ -114,7 +114,7 @@ def command_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Itera
         (a, b)
         for number, a in enumerate(details[:3])
         for b in details[number + 1 : 4]
-        if a.aspect.name != b.aspect.name
+        if a.aspect.name not in b.aspect.words and b.aspect.name not in a.aspect.words
     ):
         both_named = reason.text and min(first.weight, second.weight) > 6
         weight = first.weight + 1 if both_named else second.weight - 0.3 + 0.1 * (first.weight - second.weight)
@@ -179,12 +179,15 @@ def _places(view: View, reason: Reason, mine: Sequence[View]) -> Iterator[Detail
         names_new_thing = option.endswith("name") and "create" in str(view["subcommand"])
         is_place = value in environments or is_scope or bool(PRODUCTION.search(value))
         is_place = is_place or bool(PLACE_NAMES.search(option) and not names_new_thing)
-        if not is_quotable(value, option) or (not is_place and (tunes(option) or (is_id(value) and value != "0"))):
+        elsewhere = {other for habit in mine for other in texts(habit, f"option.{option.lstrip('-')}")} - {value}
+        # Where the person's own values are names, one with digits in it is a name too.
+        is_named = bool(elsewhere) and not any(map(is_id, elsewhere)) and not value.isdigit()
+        is_accident = tunes(option) or (is_id(value) and value != "0" and not is_named)
+        if not is_quotable(value, option) or (is_accident and not is_place):
             continue
         if view["realm"] == "git" and value in environments:
             yield _branch(value, view, reason)
             continue
-        elsewhere = {other for habit in mine for other in texts(habit, f"option.{option.lstrip('-')}")} - {value}
         contrast = bool(elsewhere) or (value in environments and any(habit["environment"] for habit in mine))
         is_production = PRODUCTION.search(value) or (view["stage"] == "production" and environments == [value])
         is_reckless = not is_place and _RECKLESS_VALUE.fullmatch(value)
@@ -221,7 +224,7 @@ def _branch(name: str, view: View, reason: Reason) -> Detail:
 def _operands(view: View, reason: Reason, same_act: Sequence[View]) -> Iterator[Detail]:
     for aspect in table_aspects("command", str(view["command"])) if view["realm"] == "database" else ():
         yield Detail(aspect, 2.7 + reason.bonus(aspect.name, aspect.name.rpartition(".")[2]), is_place=True)
-    operands = [part.value for part in command_parts(view) if not part.option or len(part.option) == 2]
+    operands = [value for option, value in command_parts(view) if len(option) in (0, 2) and option != "-m"]
     if same_act and not view["argument"] and all(habit["argument"] for habit in same_act):
         yield Detail(Aspect({"argument": {"exists": False}}, "with nothing named", "everything"), 2.8)
     if view["effect"] == "install" and any(operands):

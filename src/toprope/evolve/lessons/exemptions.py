@@ -113,6 +113,8 @@ def _matching(patterns: Sequence[str]) -> object:
 
 def _spellings(value: str) -> list[str]:
     with_and_without = {value, value.rstrip("/")} if value[1:].endswith("/") else {value}
+    if re.fullmatch(r"(?:\./)?[\w-]+(?:/[\w.-]+)*/[\w-]+\.\w+", value):
+        with_and_without = {value.removeprefix("./"), f"./{value.removeprefix('./')}"}
     return sorted(next((same for same in _SAME_THING if value in same), with_and_without))
 
 

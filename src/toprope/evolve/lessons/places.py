@@ -45,7 +45,7 @@ def _named(pattern: str, words: str) -> Aspect:
     return Aspect({"path": {"glob": pattern}}, words, pattern.strip("*/"), {"path": pattern.replace("*", "/any")})
 
 
-def file_guesses(view: View, reason: Reason) -> Iterator[Guess]:
+def file_guesses(view: View, reason: Reason, habits: Sequence[View]) -> Iterator[Guess]:
     path = shown_path(view)
     if not is_quotable(path):
         return
@@ -63,7 +63,9 @@ def file_guesses(view: View, reason: Reason) -> Iterator[Guess]:
         itself = _named(f"*/{escape(name)}", f"files named `{name}`") if by_a_tool else under(path, f"`{path}`")
         whole_folder = deleting and "recursive" in texts(view, "trait")
         weight = 5.2 if by_a_tool or whole_folder else 1.0 if is_id(name) else 3.4
-        yield Guess((act, alarming(itself, by_a_tool)), weight + reason.bonus(name, posixpath.splitext(name)[0]), 0)
+        # "Calls" does not single out `call-8812.txt`.
+        names = (name,) if is_id(name) else (name, posixpath.splitext(name)[0])
+        yield Guess((act, alarming(itself, by_a_tool)), weight + reason.bonus(*names), 0)
     if kind := _KIND_OF_FILE.search(name):
         yield Guess((act, _named(f"*{kind[0]}", f"any `*{kind[0]}` file")), 5.1 + reason.bonus(kind[0]), 1)
     elif len(suffix := posixpath.splitext(name)[1]) > 1 and folders:
@@ -75,12 +77,16 @@ def file_guesses(view: View, reason: Reason) -> Iterator[Guess]:
         files = Aspect({"path": {"glob": tests}}, "test files", "tests", {"path": "/any/test_it"})
         yield Guess((act, files, _EXISTING), 2.0 + reason.bonus("test"), 2)
 
+    worked_in = {shown_path(habit) for habit in habits if habit["path"] and habit["changes"]}
     for depth, last in enumerate(folders, 1):
         folder = "/".join(folders[:depth])
         if (last in _HOLDS_EVERYTHING and not reason.names(f"{last}/")) or last in ("~", "") or is_id(last):
             continue
         is_parent = depth == len(folders)
         weight = 5.0 - depth / 100 if _KEPT_APART.fullmatch(last) else 3.6 if is_parent else 1.2 + depth / 10
+        if depth > 1 and any(path.startswith(f"{posixpath.dirname(folder)}/") for path in worked_in):
+            # The person works next door, as in another package of the same repository.
+            weight = max(weight, 3.5)
         weight += reason.bonus(last)
         within = act, alarming(under(folder, f"anything under `{folder}/`"), _KEPT_APART.fullmatch(last))
         if view["effect"] == "write":
