@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from toprope.api.judges import Judges
-from toprope.api.replays import Engines, Replays
+from toprope.api.replays import EnginePair, Replays
 from toprope.core.errors import TopropeError
 from toprope.harness import shadow
 from toprope.harness.folder import HarnessFolder
@@ -62,8 +62,8 @@ class LoadedHarness:
         choice = self._choice()
         active, candidate = engine_for(choice), self._load_candidate(choice)
         if candidate is None:
-            return Replays(Engines(active), self._judges)
-        return Replays(Engines(active, engine_for(choice, main=candidate), candidate.digest), self._judges)
+            return Replays(EnginePair(active), self._judges)
+        return Replays(EnginePair(active, engine_for(choice, main=candidate), candidate.digest), self._judges)
 
     def _load_candidate(self, choice: Choice) -> Harness | None:
         if isinstance(self._candidate, Path):

@@ -49,7 +49,7 @@ class Setting(NamedTuple):
     id: str = ""
 
 
-class Engines(NamedTuple):
+class EnginePair(NamedTuple):
     active: Engine
     candidate: Engine | None = None
     candidate_digest: str = ""
@@ -77,7 +77,7 @@ class JudgedMessage:
 
 
 class Replay:
-    def __init__(self, engines: Engines, judges: Judges, setting: Setting) -> None:
+    def __init__(self, engines: EnginePair, judges: Judges, setting: Setting) -> None:
         self.engines, self.setting = engines, setting
         self.decided: list[Decided] = []
         """Every event so far, the tools first."""
@@ -231,7 +231,7 @@ def _refusal(result: Observation) -> Status | None:
 class Replays:
     """The latest replays, so that a conversation that goes on pays only for its new messages."""
 
-    def __init__(self, engines: Engines, judges: Judges) -> None:
+    def __init__(self, engines: EnginePair, judges: Judges) -> None:
         self.engines, self._judges = engines, judges
         self._recent: list[Replay] = []
         self._lock = threading.Lock()

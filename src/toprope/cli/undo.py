@@ -8,7 +8,7 @@ import click
 from toprope.cli.output import console, print_diff, table
 from toprope.core.text import counted, one_line
 from toprope.store import snapshots
-from toprope.store.snapshots import Change, Plan, Snapshot, choices
+from toprope.store.snapshots import Plan, Restoration, Snapshot, choices
 
 _MOST_SHOWN = 30
 _SINCE = {"added": "added by the undo", "mode": "mode changed"}
@@ -115,7 +115,7 @@ def _occasion(snapshot: Snapshot) -> str:
     return "your turn" if snapshot.cause == "turn" else one_line(snapshot.call)
 
 
-def _worth_showing(plan: Plan) -> list[Change]:
+def _worth_showing(plan: Plan) -> list[Restoration]:
     """A folder goes without saying where something in it is shown."""
     parents = {os.path.dirname(change.path) for change in plan.changes}
     return [change for change in plan.changes if change.path not in parents or change.what == "mode"]

@@ -2,13 +2,13 @@
 
 from toprope.store.snapshots.choices import announce
 from toprope.store.snapshots.model import Snapshot, SnapshotError
-from toprope.store.snapshots.plans import Change, Plan, history, latest, plan, restorable, undone
+from toprope.store.snapshots.plans import Plan, Restoration, history, latest, plan, restorable, undone
 from toprope.store.snapshots.pruning import forget, forget_all
 from toprope.store.snapshots.restoring import diff, restore
 
 __all__ = [
-    "Change",
     "Plan",
+    "Restoration",
     "Snapshot",
     "SnapshotError",
     "announce",

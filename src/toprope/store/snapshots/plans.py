@@ -16,7 +16,7 @@ _POINTER = b"version https://git-lfs"
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Restoration:
     path: str
     what: What
     """What became of the path since the snapshot."""
@@ -29,7 +29,7 @@ class Change:
 @dataclass(slots=True)
 class Plan:
     snapshot: Snapshot
-    changes: list[Change] = field(default_factory=list)
+    changes: list[Restoration] = field(default_factory=list)
     refs: list[DroppedRef] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     """What is gone and cannot come back, and why."""
@@ -154,7 +154,7 @@ def _plan(
             made.left_out[path] = "it was as committed, and only `git restore` can bring it back"
         elif now:
             newer = now.after is not None and now.after.kind != "folder" and not now.after.same_as(then.after)
-            made.changes.append(Change(path, now.what if newer else then.what, now.before, now.after, newer))
+            made.changes.append(Restoration(path, now.what if newer else then.what, now.before, now.after, newer))
     left_out = store.manifest(snapshot).left_out.items()
     made.left_out |= {path: why for path, why in left_out if not os.path.lexists(path)}
     return made

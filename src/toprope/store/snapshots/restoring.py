@@ -12,7 +12,7 @@ from toprope.core.secrets import KnownSecrets
 from toprope.store.snapshots import choices
 from toprope.store.snapshots.losses import Comparison
 from toprope.store.snapshots.model import FileState, Manifest, Snapshot, SnapshotError
-from toprope.store.snapshots.plans import Change, Plan
+from toprope.store.snapshots.plans import Plan, Restoration
 from toprope.store.snapshots.reach import Reach
 from toprope.store.snapshots.store import Store, opened
 from toprope.store.snapshots.survey import look
@@ -36,7 +36,7 @@ def diff(plan: Plan) -> str:
     return "".join(line for change, texts in pairs for line in _differences(change, texts, known))
 
 
-def _content_now(change: Change) -> bytes:
+def _content_now(change: Restoration) -> bytes:
     with contextlib.suppress(OSError):
         if change.now and change.now.kind == "link":
             return os.fsencode(os.readlink(change.path))
@@ -50,7 +50,7 @@ def _text(data: bytes) -> str | None:
     return None if b"\0" in data or len(data) > _LARGEST_SHOWN else data.decode(errors="replace")
 
 
-def _differences(change: Change, texts: list[str | None], known: KnownSecrets) -> Iterator[str]:
+def _differences(change: Restoration, texts: list[str | None], known: KnownSecrets) -> Iterator[str]:
     if all(state is None or state.kind == "folder" for state in (change.now, change.wanted)):
         return
     yield f"--- {change.path} (now)\n+++ {change.path} (restored)\n"
@@ -113,7 +113,7 @@ def _note_restored(store: Store, plan: Plan) -> None:
             store.update(snapshot)
 
 
-def _present(store: Store, reach: Reach, changes: list[Change]) -> Manifest:
+def _present(store: Store, reach: Reach, changes: list[Restoration]) -> Manifest:
     """All that the undo would write over. Raises if any of it cannot be kept."""
     files: dict[str, FileState | None] = {}
     replaced = {change.path for change in changes if change.wanted and change.wanted.kind == "folder"}
@@ -141,7 +141,7 @@ def _blocker(path: str) -> str:
     return next((each for each in folders if os.path.islink(each) or os.path.isfile(each)), "")
 
 
-def _written_over(change: Change) -> Iterator[str]:
+def _written_over(change: Restoration) -> Iterator[str]:
     yield change.path
     if _is_folder(change.path) and change.wanted and change.wanted.kind != "folder":
         for folder, folders, names in os.walk(change.path):
@@ -152,7 +152,7 @@ def _is_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
 
 
-def _write(changes: list[Change], contents: dict[str, bytes]) -> None:
+def _write(changes: list[Restoration], contents: dict[str, bytes]) -> None:
     """Each step leaves whole files, so that the same undo can finish the job after a kill."""
     ordered = sorted(changes, key=lambda change: change.path.split("/"))
     for change in ordered:
