@@ -13,7 +13,7 @@ from toprope.evolve.lessons.aspects import Aspect, Guess
 from toprope.evolve.lessons.bans import is_steered
 from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.readings import MarkedCall
-from toprope.evolve.proposers.llm.review import hands_over_authority
+from toprope.evolve.proposers.llm.authority import hands_over_authority
 from toprope.evolve.traces import LESSON_FACTS, is_service
 from toprope.judge.escaping import FRAME, escape
 from toprope.models.chat import ChatModel, ChatRequest
