@@ -128,9 +128,9 @@ def _docker(call: Invocation) -> str:
     """Compose's environment, `run` and `exec`; the rest is in the table."""
     operands = call.arguments.operands
     if "compose" in (*operands[:1], call.name.rpartition("-")[2]):
-        command, given = call.analysis.command, split(call.arguments.argv, {"-f", *call.program.valued})
+        compose, given = call.analysis.command, split(call.arguments.argv, {"-f", *call.program.valued})
         named = environments.of_compose(given.values("-f", "--file", "-p", "--project-name"))
-        call.analysis.command = replace(command, environments=(*command.environments, *named))
+        call.analysis.command = replace(compose, environments=(*compose.environments, *named))
     start = 1 + (operands[:1] in (["container"], ["compose"]))
     if operands[start - 1 : start] not in (["run"], ["exec"]):
         return follow_rows(call)
