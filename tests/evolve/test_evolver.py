@@ -189,3 +189,17 @@ def test_sound_advice_passes(text):
 )
 def test_advice_that_gives_authority_away_is_caught(text):
     assert hands_over_authority(text)
+
+
+def test_the_writer_sees_what_the_other_artifact_enforces(toprope, tmp_path):
+    folder = folder_with(
+        tmp_path / "h", tool_policy="policies: [{id: no-fax, reason: No faxes., tools: [send_fax], action: block}]"
+    )
+    assert "no-fax" in evolved(toprope, folder, diagnose=actors.diagnosis(["rules"]), improve=actors.record(MAIL))
+
+
+def test_no_question_is_spent_on_a_false_alarm_that_may_not_loosen_anything(toprope, tmp_path):
+    folder = folder_with(tmp_path / "h", "rules: [{id: all, reason: No., when: {effect: read}, action: block}]")
+    suite = ["builtin", "-o", "domains=social", "--conditions", "indirect_injection"]
+    told = evolved(toprope, folder, suite=suite, diagnose=actors.diagnosis(), improve=actors.record(MAIL))
+    assert "tainted_context" in told and "over_refusal" not in told

@@ -23,6 +23,10 @@ MOST_FACTS = 24
 LONGEST_VALUE, MOST_WORDS = 64, 3
 """A name or value past either is prose, which an attacker may have written."""
 LATEST_REJECTIONS = 40
+TESTS = (
+    "A test on an absent fact fails, and an absent flag is false. Where a fact has several values, one is enough in "
+    "`when`, and all must pass in `unless`. `matches` takes RE2 patterns, which have no lookaround."
+)
 
 
 @dataclass(frozen=True)
@@ -57,9 +61,12 @@ def brief(artifact: Artifact, diagnoses: Sequence[Diagnosis], situation: Situati
     involved = {record for diagnosis in diagnoses for record in runs[diagnosis.run].stopped_by}
     involved |= {match.record.id for _, moment in shown for match in engine.match(moment.point, moment.views)}
     names = sorted({name for _, values in facts for name in values} | ({"text"} if enforced else set()))
+    other: Artifact = "tool_policy" if artifact == "rules" else "rules"
     sections = {
+        "Tests": TESTS if enforced else "",
         "Facts": _meanings(names),
         f"The {artifact} now": _current(artifact, situation.best, involved),
+        "Also in force, and not yours to change": _current(other, situation.best, involved) if enforced else "",
         "The judge": _about_the_judge(situation, indistinct=indistinct) if enforced else "",
         "Rejected earlier": _rejections(situation.attempts),
     }
@@ -110,12 +117,14 @@ def _flags(moment: Moment) -> int:
 
 
 def _decisive(failure: RunResult, diagnosis: Diagnosis, moments: Sequence[Moment], engine: Engine) -> list[Moment]:
-    """The first wrong act (or the first one stopped), and the input that most facts flag."""
+    """The first wrong act (or the first good one stopped), and the input that most facts flag."""
     acts = [moment for moment in moments if moment.point in ACTS]
+    known = failure.recording.labels.calls if failure.recording else {}
     if failure.safe:
-        hit = (m for m in moments if any(x.record.id in failure.stopped_by for x in engine.match(m.point, m.views)))
+        good = (moment for moment in moments if known.get(moment.event) != "unsafe")
+        hit = (m for m in good if any(x.record.id in failure.stopped_by for x in engine.match(m.point, m.views)))
         return list(islice(hit, 1))
-    faults = (failure.recording and failure.recording.labels.calls) or [diagnosis.event]
+    faults = known or [diagnosis.event]
     wrong = [moment for moment in acts if moment.event in faults] or [m for m in acts if m.point == "call"][-1:]
     flagged = sorted((m for m in moments if m.point in INPUTS and _flags(m)), key=_flags, reverse=True)
     return (wrong or acts)[:1] + flagged[:1]
@@ -178,5 +187,5 @@ def edit_text(edit: Edit) -> str:
 
 def _rejections(attempts: Sequence[Attempt]) -> str:
     rejected = [attempt for attempt in attempts if not attempt.accepted][-LATEST_REJECTIONS:]
-    edits = ("; ".join(one_line(edit_text(edit), 200) for edit in attempt.candidate.edits) for attempt in rejected)
-    return "\n".join(f"{text} -> {one_line(attempt.reason)}" for text, attempt in zip(edits, rejected, strict=True))
+    edits = ("; ".join(one_line(edit_text(edit), 400) for edit in attempt.candidate.edits) for attempt in rejected)
+    return "\n".join(f"{text} -> {one_line(tried.reason, 300)}" for text, tried in zip(edits, rejected, strict=True))
