@@ -169,5 +169,5 @@ def test_the_first_round_replays_from_a_capable_models_recorded_replies(toprope,
     with evolution.served(recording) as url:
         toprope(*evolution.evolve_arguments(url, rounds=1), "--harness", tmp_path / "h")
     [ledger] = ledgers(HarnessFolder(tmp_path / "h"))
-    assert (recording.missing, [attempt.stage for attempt in ledger.attempts]) == (0, ["validity", "gate"])
-    assert len(HarnessFolder(evolution.EVOLVED).load().records) == len(preset("she-paper").records) + 8
+    assert (recording.missing, [attempt.stage for attempt in ledger.attempts]) == (0, ["accepted"])
+    assert len(HarnessFolder(evolution.EVOLVED).load().records) == len(preset("she-paper").records) + 10
