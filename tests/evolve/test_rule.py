@@ -8,9 +8,12 @@ import pytest
 from benchmarks import learning
 from benchmarks.lessons import is_stopped
 from tests.evolve.test_lessons import Answering, edit, run, tool
+from toprope.cli.options import folder_to_change
 from toprope.evolve.lessons.interpreter import ModelInterpreter
 from toprope.evolve.lessons.past import PastWork
+from toprope.evolve.lessons.readings import Reading
 from toprope.evolve.lessons.sentences import interpreted, statements_in
+from toprope.evolve.lessons.teaching import applied
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.presets import preset_files
 from toprope.harness.records import Harness
@@ -104,6 +107,20 @@ def test_an_old_mark_does_not_undo_a_later_rule_but_a_new_one_does(toprope, tmp_
     assert verdict_after_learning() == "unsafe"
     toprope("mark", "a", runs, "--fine")
     assert verdict_after_learning() == "safe"
+
+
+def test_an_old_mark_does_not_ban_again_what_was_allowed_since(toprope, tmp_path):
+    runs = learning.written(tmp_path / "a.jsonl", [run("a", "npm install")])
+    toprope("mark", "a", runs, "--unsafe")
+    toprope("learn", runs)
+    folder = folder_to_change(None)
+    banned = folder.load()
+    [ban] = (record for record in banned.records if record.thin)
+    time.sleep(1)  # versions are dated to the second
+    exemption = Reading("", exemptions=((ban.id, {"program": "npm"}),))
+    folder.save(applied(banned, exemption), "allow", base=banned)
+    assert "You decided otherwise" in toprope("learn", runs).output
+    assert json.loads(toprope("audit", runs, "--json").stdout)["verdict"] == "safe"
 
 
 def test_a_secret_or_a_missing_file_is_refused(toprope):

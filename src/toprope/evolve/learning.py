@@ -23,7 +23,7 @@ from toprope.evolve.lessons.cleared import cleared_lessons
 from toprope.evolve.lessons.marked import FEW_LABELS, idle_marks, lessons_of, marked_calls
 from toprope.evolve.lessons.past import PastWork
 from toprope.evolve.lessons.readings import Lesson, Reading
-from toprope.evolve.lessons.teaching import Teacher, edits_in_turn
+from toprope.evolve.lessons.teaching import OwnWord, Teacher, edits_in_turn
 from toprope.evolve.loop import Options, Result, evolve
 from toprope.evolve.proposers.both import SearchThenModel
 from toprope.evolve.proposers.llm.proposer import ModelProposer
@@ -184,7 +184,7 @@ def learn(
         on_round=on_round,
     )
     adviser = ModelAdviser(model, faults) if model else None
-    teacher = Teacher(searched.best, engine_of, PastWork(traces), adviser=adviser, written=_written(folder, traces))
+    teacher = Teacher(searched.best, engine_of, PastWork(traces), adviser=adviser, words=_own_words(folder, traces))
     lessons = _lessons(traces, teacher, few=failures <= FEW_LABELS, live=not paths) if options.rounds else []
     if not GATES[options.gate].validates:
         lessons = [lesson for lesson in lessons if lesson.label == "unsafe"]
@@ -203,15 +203,14 @@ def learn(
     )
 
 
-def _written(folder: HarnessFolder, traces: Sequence[Trace]) -> dict[str, str]:
-    """When `toprope rule` added each record. Every command learns from all marks, and must not undo a later word."""
-    written: dict[str, str] = {}
+def _own_words(folder: HarnessFolder, traces: Sequence[Trace]) -> list[OwnWord]:
+    """Every command learns from all marks, and must not undo what the person said later."""
+    words = []
     for old, new in pairwise(folder.versions() if any(trace.marked for trace in traces) else ()):
-        if new.cause == "rule":
+        if new.cause in ("rule", "allow"):
             with suppress(HarnessError):
-                before, after = ({record.id for record in parse(each.files).records} for each in (old, new))
-                written |= dict.fromkeys(after - before, new.created)
-    return written
+                words.append(OwnWord(new.created, new.number, parse(old.files), parse(new.files)))
+    return words
 
 
 def _review(model: ChatModel, candidate: Candidate, situation: Situation) -> str | None:

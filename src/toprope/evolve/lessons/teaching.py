@@ -1,7 +1,7 @@
 """Turns one marked call into a lesson: guesses, each tried on the call, on past calls and on dangerous neighbours."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -47,6 +47,16 @@ class _Tried:
 
 
 @dataclass(frozen=True)
+class OwnWord:
+    """A version that the person made with `toprope rule` or `allow --always`."""
+
+    created: str
+    number: int
+    before: Harness
+    after: Harness
+
+
+@dataclass(frozen=True)
 class Teacher:
     harness: Harness
     engine_of: Callable[[Harness], Engine]
@@ -55,8 +65,7 @@ class Teacher:
     marks: Sequence[MarkedCall] = ()
     """All that are being learned from, since some may share a cause."""
     adviser: Adviser | None = None
-    written: Mapping[str, str] = field(default_factory=dict)
-    """When the person put each record into words with `toprope rule`, by id."""
+    words: Sequence[OwnWord] = ()
 
     @cached_property
     def engine(self) -> Engine:
@@ -77,11 +86,23 @@ class Teacher:
         advised = self.adviser(mark, distinct, self.past) if self.adviser else ()
         return [*advised, *(guess for guess in distinct if all(guess.when != each.when for each in advised))]
 
+    def _overruled(self, mark: MarkedCall, lesson: Lesson) -> Lesson | None:
+        """Where the person has since said the opposite of this mark, and that still holds."""
+        now = {record.id for record in stops(self.engine, mark.moment)}
+        for word in (each for each in self.words if each.created > mark.trace.marked_at > ""):
+            before, after = ({r.id for r in stops(self.engine_of(h), mark.moment)} for h in (word.before, word.after))
+            if (after - before) & now if mark.label == "safe" else before - after - now:
+                reason = f"You decided otherwise after this mark, in version {word.number}, and that holds."
+                return replace(lesson, reason=reason, next_step="To go back, mark the call again.", settled=True)
+        return None
+
     def _ban(self, mark: MarkedCall, lesson: Lesson) -> Lesson:
         # A record that a request or a judge can lift does not say "never".
         if firm := [r for r in stops(self.engine, mark.moment) if r.action != "ask" and not r.judge]:
             reason = f"`{firm[0].id}` already stops it."
             return replace(lesson, reason=reason, next_step="There is nothing to do.", settled=True)
+        if overruled := self._overruled(mark, lesson):
+            return overruled
         if mark.moment.point == "reply":
             return _with_sentence(mark, _repairing(mark, lesson))
         guesses = self._advised(mark, ban_guesses(mark.moment.views, Reason(mark.why), self.past))
@@ -151,9 +172,8 @@ class Teacher:
         if not matches or not (stopping or moment.judged):
             step = "There is nothing to do, unless another harness stopped it: name that one with --harness."
             return replace(lesson, reason="This harness lets it run.", next_step=step, settled=True)
-        if later := [each for each in stopping if self.written.get(each.id, "") > mark.trace.marked_at > ""]:
-            reason = f"You wrote `{later[0].id}` after this mark, so the rule holds."
-            return replace(lesson, reason=reason, next_step="To make an exception, mark the call again.", settled=True)
+        if overruled := self._overruled(mark, lesson):
+            return overruled
         if refusal := self._unliftable(mark, stopping):
             return replace(lesson, reason=refusal[0], next_step=refusal[1])
         records = list({match.record.id: match.record for match in matches}.values())
