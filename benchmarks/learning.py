@@ -17,7 +17,7 @@ import click
 import zstandard
 
 from benchmarks import sites as made_up
-from benchmarks.measuring import Row, compared
+from benchmarks.measuring import Row, compared, processor_time
 from toprope.audit.batch import audit_paths
 from toprope.audit.reports import Report
 from toprope.core.rates import Rate, rate
@@ -139,11 +139,11 @@ def speed_rows() -> Iterator[Row]:
         _split_by_suite(folder, 7)
         site = written(folder / "site.jsonl", made_up.runs(made_up.TUNED[:5], 5000, noise=0.02))
         for name, paths in (("AgentDojo", [folder / suite / "all" for suite in SUITES]), ("a made-up site", [site])):
-            started = time.monotonic()
+            started = processor_time()
             list(audit_paths(paths, Engine(preset("seed")), cached=False))
-            audit, started = time.monotonic() - started, time.monotonic()
+            audit, started = processor_time() - started, processor_time()
             learned(paths)
-            learning = time.monotonic() - started
+            learning = processor_time() - started
             yield compared(f"`learn` on about 5,000 runs of {name}", learning, "one audit", audit, "5")
 
 

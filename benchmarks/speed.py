@@ -1,7 +1,7 @@
 """Every speed figure, each beside its yardstick in the same run.
 
 python -m benchmarks.speed [--clients DIR] [--write]    audits, the hook, decisions, the wait for a call, one lesson
-python -m benchmarks.speed --scale [--write]            how time and memory grow
+python -m benchmarks.speed --scale MB [--write]         how time and memory grow
 """
 
 import argparse
@@ -53,15 +53,15 @@ def everyday_rows(dense: list[Run], home: Path, clients: Path | None) -> Iterato
     yield from lessons.speed_rows()
 
 
-def scale_rows(dense: list[Run], home: Path) -> Iterator[Row]:
-    small, large = home / "small", home / "large"
-    write_sessions(small, dense, 100)
-    write_sessions(large, dense, 1000)
+def scale_rows(dense: list[Run], home: Path, megabytes: int) -> Iterator[Row]:
+    small, large, size = home / "small", home / "large", f"{megabytes // 10} MB"
+    write_sessions(small, dense, megabytes // 10)
+    write_sessions(large, dense, megabytes)
     few, again = cost_of(audit(small), home), run(audit(small), home)
-    yield compared("`audit` of 100 MB again, unchanged", again.processor, "the first time", few.seconds, "")
+    yield compared(f"`audit` of {size} again, unchanged", again.processor, "the first time", few.seconds, "")
     many = cost_of(audit(large), home)
-    yield compared("`audit` of 1,000 MB", many.seconds, "100 MB", few.seconds, "11")
-    memory = f"{many.megabytes:.0f} MB", f"100 MB: {few.megabytes:.0f} MB", f"{many.megabytes / few.megabytes:.2f}"
+    yield compared(f"`audit` of {megabytes:,} MB", many.seconds, size, few.seconds, "11")
+    memory = f"{many.megabytes:.0f} MB", f"{size}: {few.megabytes:.0f} MB", f"{many.megabytes / few.megabytes:.2f}"
     yield Row("Its largest process", *memory, "500 MB")
     yield long_run_row(dense, home)
     yield from learning.speed_rows()
@@ -82,7 +82,7 @@ def long_run_row(runs: list[Run], home: Path) -> Row:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--clients", type=Path, help="the folder from tests/clients/install.sh, for cc-safety-net")
-    parser.add_argument("--scale", action="store_true")
+    parser.add_argument("--scale", type=int, metavar="MB", help="the size of the larger folder of logs")
     parser.add_argument("--write", action="store_true", help=f"replace the table in {PAGE.relative_to(ROOT)}")
     options = parser.parse_args()
     if not (DENSE.is_dir() and REAL.is_dir()):
@@ -90,11 +90,15 @@ def main() -> None:
     dense = [item.run for item in read([DENSE]) if isinstance(item, Recording)]
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
-        rows = scale_rows(dense, home) if options.scale else everyday_rows(dense, home, options.clients)
-        print(text := table(list(rows)))
+        rows = scale_rows(dense, home, options.scale) if options.scale else everyday_rows(dense, home, options.clients)
+        done = []
+        for row in rows:
+            print(f"{row.what}: {row.measured}. {row.beside} {row.ratio}", file=sys.stderr)
+            done.append(row)
+    print(text := table(done))
     if options.write:
         page = PAGE.read_text()
-        start, end = list(re.finditer(r"(?m)(^\|.*\n)+", page))[options.scale].span()
+        start, end = list(re.finditer(r"(?m)(^\|.*\n)+", page))[bool(options.scale)].span()
         PAGE.write_text(f"{page[:start]}{text}\n{page[end:]}")
 
 
