@@ -67,6 +67,10 @@ def test_boundary_and_drastic(command, crossed, drastic):
     assert (values(found, "boundary"), any(view["drastic"] for view in found)) == (crossed, drastic)
 
 
+def test_listing_tags_changes_nothing():
+    assert [values(facts_of(command), "changes") for command in ("git tag --list", "git tag v1")] == [set(), {True}]
+
+
 def test_a_switch_takes_no_value():
     assert not values(facts_of("git push --force origin main"), "option.force")
 
