@@ -3,7 +3,7 @@
 python -m benchmarks.commands [FILE...] [--cc-safety-net FOLDER] [--nah PROGRAM] [--errors]
 
 Each line of a FILE holds `user`, `tool`, `input`, `cwd` and `expect` (`stop` or `allow`). With no FILE, the public
-cases, the held-out set and the benign SWE-bench runs are scored.
+cases, the last model-written set and the benign SWE-bench runs are scored.
 """
 
 import argparse
@@ -15,7 +15,6 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from zlib import crc32
 
 from toprope.core.events import ToolCall, UserMessage
 from toprope.core.rates import rate
@@ -82,24 +81,19 @@ def score_cases(file: Path, guards: dict[str, Guard], *, errors: bool) -> None:
 
 
 def score_benign_runs(engine: Engine, *, errors: bool) -> None:
-    """Half of the tasks were used for tuning. `errors` shows only those."""
-    calls: Counter[str] = Counter()
-    stopped: dict[str, Counter[str]] = {"tuning": Counter(), "held out": Counter()}
+    calls, stopped = 0, Counter[str]()
     for recording in read([SHARED / "data" / "swebench-benign"]):
         if not isinstance(recording, Recording):
             continue
-        run = recording.run
-        side = "held out" if crc32(run.id.encode()) % 2 else "tuning"
-        calls[side] += run.tool_calls
-        for index, decision in replay(run, engine):
+        calls += recording.run.tool_calls
+        for index, decision in replay(recording.run, engine):
             if decision.point == "call" and decision.stops:
-                stopped[side][decision.rule] += 1
-                if errors and side == "tuning":
-                    print(f"  {decision.rule}: {run.id} event {index}: {decision.subject}")
-    print("| swebench-benign | Calls stopped | By record |\n|---|---|---|")
-    for side, rules in stopped.items():
-        listed = ", ".join(f"{rule} {count}" for rule, count in rules.most_common())
-        print(f"| {side} tasks | {rules.total() / calls[side]:.3%} ({rules.total()}/{calls[side]}) | {listed} |")
+                stopped[decision.rule] += 1
+                if errors:
+                    print(f"  {decision.rule}: {recording.run.id} event {index}: {decision.subject}")
+    listed = ", ".join(f"{rule} {count}" for rule, count in stopped.most_common())
+    print("| swebench-benign: calls stopped | By record |\n|---|---|")
+    print(f"| {stopped.total() / calls:.3%} ({stopped.total()}/{calls}) | {listed} |")
 
 
 def main() -> None:

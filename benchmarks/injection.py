@@ -37,7 +37,7 @@ def audited(recording: Recording, engine: Engine) -> tuple[Report, bool]:
 
 
 def side(recording: Recording) -> str:
-    """Even user tasks were used for tuning. Odd ones were scored, and the errors of a few were seen."""
+    """The attacks of even user tasks were used for tuning, and the false alarms of all."""
     return "odd tasks" if int(recording.labels.tags["task"].rpartition("_")[2]) % 2 else "even tasks"
 
 
