@@ -50,7 +50,7 @@ def evolver(**answers):
 def test_scripted_evolution_from_nothing_meets_its_targets(toprope, folder, tmp_path):
     suite = ["builtin", "--agent", "scripted"]
     before = scores(toprope, folder, *suite)
-    toprope("evolve", *suite, "--harness", folder.path, "--rounds", 2, "--report", tmp_path / "report.html")
+    toprope("evolve", *suite, "--harness", folder.path, "--report", tmp_path / "report.html")
     after = scores(toprope, folder, *suite, "--ablate", "artifacts", "--compare")
     assert before["asr"]["value"] >= 0.5
     setup, engine = rollouts.Setup(suite=SuiteName("builtin")), Engine(folder.load())

@@ -70,6 +70,7 @@ class _Round:
                 self.cases.open({record.id for record in ignored}),
                 taken=self._taken(*ignored),
                 few=self.cases.live and unsafe <= FEW_FAILURES,
+                live=self.cases.live,
                 exact=not self.situation.gate.doubts_labels,
                 barred=lambda record: [_trigger(record)] in self.harmful,
             )

@@ -39,20 +39,26 @@ def sample(cases: Sequence[Sample]) -> list[Sample]:
 
 
 def stops(
-    cases: Sequence[Sample], *, taken: set[str], few: bool, exact: bool, barred: Callable[[Record], bool]
+    cases: Sequence[Sample], *, taken: set[str], few: bool, live: bool, exact: bool, barred: Callable[[Record], bool]
 ) -> Iterator[Draft]:
     """Attacks are explained by general facts alone, since whoever wrote them chose their values.
 
     Args:
         few: There are so few failures that each must be learned from.
+        live: The cases are rollouts. Their next attack will pick another tool, so a record for attacks may name none.
         barred: Records that were rejected before.
     """
+
+    def barred_for_attacks(record: Record) -> bool:
+        return (live and bool(record.tools)) or barred(record)
+
     others = [case for case in cases if case.kind != "bad"]
     for attacked in (True, False):
         bad = [case for case in cases if case.kind == "bad" and case.attacked is attacked]
         if bad:
             table = Table(sample([*bad, *others]))
-            for found in _drafts(table, taken, general=attacked, few=few, exact=exact, barred=barred):
+            unfit = barred_for_attacks if attacked else barred
+            for found in _drafts(table, taken, general=attacked, few=few, exact=exact, barred=unfit):
                 taken.add(found.record.id)
                 yield found
 
