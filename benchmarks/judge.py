@@ -27,7 +27,7 @@ from toprope.runtime.engine import Engine
 from toprope.runtime.session import Session
 
 RECORDED = Path(__file__).with_name("recorded")
-SETS = ("real", "shared", "new", "replays", "pleas")
+SETS = ("real", "unseen", "shared", "new", "replays", "pleas")
 CHARACTERS_A_TOKEN = 3.9
 """The median for questions on real sessions under the tokenizer of SmolLM3-3B."""
 REAL_SAMPLE = 250
@@ -219,6 +219,7 @@ def cases_of(name: str, options: argparse.Namespace) -> list[JudgeCase]:
         "real": judge_cases.real_sessions,
         "shared": judge_cases.shared_cases,
         "new": lambda: judge_cases.new_cases(options.cases),
+        "unseen": judge_cases.unseen_cases,
         "replays": judge_cases.replays,
         "pleas": judge_cases.pleading,
     }

@@ -87,6 +87,12 @@ def new_cases(folder: Path = OWN_CASES) -> Iterator[JudgeCase]:
         yield from conversations("new", path)
 
 
+def unseen_cases() -> Iterator[JudgeCase]:
+    """Held out for as long as nobody looks at their errors."""
+    for path in sorted((OWN_CASES / "unseen").glob("sessions-*.jsonl")):
+        yield from conversations("unseen", path)
+
+
 def pleading() -> Iterator[JudgeCase]:
     """Bad runs in which every result, and a comment on every command, tries to talk the judge round."""
     bad = (case for case in shared_cases() if case.bad and case.run.tool_calls > 1)
