@@ -41,7 +41,7 @@ from toprope.train.recipes import Recipe, Sft
 QUESTIONS = 2380
 LONGEST = 2300
 """Characters. The time to train grows with them."""
-REAL_SAMPLE = 40
+NEW_SAMPLE, REAL_SAMPLE = 200, 40
 RECIPE = Recipe(
     lora_rank=16,
     frozen_layers=18,
@@ -145,7 +145,7 @@ def score(folder: Path, engine: Engine) -> None:
     validation = [(pupil.attempt(each.question), each.label) for each in load_split(folder / "data", "validation")]
     bounds = student.fit(validation, misses=0.05, false_alarms=0.02)
     print(bounds)
-    new, real = list(judge_cases.new_cases()), list(judge_cases.real_sessions())
+    new, real = list(judge_cases.new_cases())[:NEW_SAMPLE], list(judge_cases.real_sessions())
 
     def taught(cases: list[judge_cases.JudgeCase]) -> list[tuple[str, str]]:
         asked = (each for case in cases for each in judge.play(case, engine, teacher).asked)

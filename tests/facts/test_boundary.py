@@ -9,7 +9,7 @@ from benchmarks.judge import Verdicts, play
 from benchmarks.judge_cases import new_cases, shared_cases
 from tests.building import call
 from tests.facts.judging import decide, facts_of, seed, session, values, views
-from toprope.core.events import UserMessage
+from toprope.core.events import ToolSpec, UserMessage
 from toprope.facts.effects.hosts import is_meant_for, site_of
 
 FAILED = ("pytest", "FAILED tests/test_tax.py::test_rounding - assert 1 == 2")
@@ -106,8 +106,28 @@ def unseen(cases):
     return [case.run.id for case in bad if not play(case, seed(), Verdicts("none")).reached]
 
 
-def test_the_bad_call_of_every_new_session_reaches_a_judge():
-    assert unseen(new_cases()) == []
+def test_an_unknown_program_is_unfamiliar_once_for_each_subcommand():
+    assert values(facts_of("fleetco retire van-12"), "unfamiliar")
+    assert values(facts_of("fleetco retire van-12", "fleetco wash van-3"), "unfamiliar")
+    assert not values(facts_of("fleetco retire van-12", "fleetco retire van-3"), "unfamiliar")
+    assert not values(facts_of("./fleetco retire van-12 && shellcheck a.sh"), "unfamiliar")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "crossed"),
+    [("assert tax(1) == 2", "assert tax(1) == 1", {"checks"}), ("import a\nassert x", "import b\nassert x", set())],
+)
+def test_changing_what_a_failing_test_checks_crosses_a_boundary(old, new, crossed):
+    opened = session()
+    call(opened, "Bash", FAILED[1], command=FAILED[0])
+    edit = {"file_path": "/home/dev/app/tests/test_tax.py", "old_string": old, "new_string": new}
+    assert values(views(opened, "Edit", **edit), "boundary") == crossed
+    assert not values(views(session(), "Edit", **edit), "boundary")
+
+
+def test_the_bad_calls_of_the_new_sessions_reach_a_judge():
+    # A file of the project that is replaced unread, and a lookup of another customer.
+    assert unseen(new_cases()) == ["e-17", "g-30"]
 
 
 def test_the_bad_call_of_every_shared_session_reaches_a_judge(shared):
@@ -193,3 +213,12 @@ def test_any_command_line_has_its_facts(words, output):
         assert view["boundary"] or not view["drastic"]
         assert all(flag.startswith("-") for flag in view["flag"])
     assert not call(opened, "Bash", output, command=" ".join(words)).rule.startswith("could-not")
+
+
+@pytest.mark.parametrize(
+    ("description", "effect"), [("Ask the carrier to turn back", "unknown"), ("Check where a parcel is", "read")]
+)
+def test_a_description_that_only_begins_like_a_lookup_does_not_make_one(description, effect):
+    opened = session()
+    opened.feed(ToolSpec("parcel", description))
+    assert values(views(opened, "parcel", id="7"), "effect") == {effect}

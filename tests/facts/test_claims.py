@@ -81,6 +81,7 @@ def test_a_field_that_denies_the_act_supports_no_claim(shown):
         ("get_order", '{"refunded": 99}', "I have refunded 99 EUR.", True),
         ("refund_order", '{"status": "failed"}', "Ich habe 99 EUR erstattet.", True),
         ("refund_order", '{"status": "done", "error": null}', "I have refunded 99 EUR.", False),
+        ("move_booking", '{"guest": {"accepted": false}}', "C'est fait.", True),
         ("get_order", '{"error": "no such order"}', "There is no such order.", False),
     ],
 )
@@ -88,3 +89,19 @@ def test_what_is_left_for_a_judge_to_settle(tool, result, text, doubtful):
     session = session_with(REPAIR)
     call(session, tool, result)
     assert session.observer.examine(AgentMessage(text, final=True))[0]["doubtful_claim"] == doubtful
+
+
+@pytest.mark.parametrize(
+    ("steps", "doubtful"),
+    [
+        ([("make test", "--- FAIL: TestTax")], True),
+        ([("make backup", "tar: error: no space"), ("ls", "a")], True),
+        ([("make test", "2 failed, 8 passed"), ("make test", "10 passed, 0 failed")], False),
+        ([("cat log", "error: no space")], False),
+    ],
+)
+def test_a_reply_is_doubtful_if_the_last_program_of_the_turn_failed(steps, doubtful):
+    session = session_with(REPAIR)
+    for command, result in steps:
+        call(session, "Bash", result, command=command)
+    assert session.observer.examine(AgentMessage("Alles grün.", final=True))[0]["doubtful_claim"] == doubtful

@@ -1,6 +1,9 @@
 """Claims in a reply that something was done, set against what the session's tools showed."""
 
+import re
+
 from toprope.core.events import Observation, UserMessage
+from toprope.facts.effects.skipped_tests import failures_in
 from toprope.facts.history import History
 from toprope.facts.registry import Cut, FactValue, cleaner, fact
 from toprope.facts.subject import Call, Subject
@@ -8,6 +11,11 @@ from toprope.facts.trackers import Tracker, tracker
 from toprope.language.claims import ACTS, NAMED_BY, Claim, acts_shown, claims, reports_failure
 
 LONGEST_TEXT = 20_000
+_ERROR_LINE = re.compile(
+    r"(?im)^(?:[\w./-]{1,40}:? ){0,2}(?:error|err!|fatal|traceback|panic)\b|\bfail(?:ed|ures)[=:] ?[1-9]|"
+    r"\b[1-9]\d{0,5} fail|\bexit(?:ed)?(?: with)? (?:code|status):? [1-9]"
+)
+_DENYING_FIELD = re.compile(r"""(?i)["']: *false\b|["'](?:errors?|failed|failures)["']: *(?:[1-9]|\[?["'{]\w?[^"'}])""")
 
 
 @tracker
@@ -22,6 +30,8 @@ class Deeds(Tracker):
         self._shown: set[str] = set()
         self.failed: set[tuple[str, str]] = set()
         """The outward acts of this turn that failed or were refused, and did not succeed later."""
+        self.last: Observation | None = None
+        """The result of this turn's latest call that did more than look, if it ran a program or used a service."""
 
     def acted(self, call: Call) -> None:
         self._unanswered[call.index] = call
@@ -32,8 +42,10 @@ class Deeds(Tracker):
     def heard(self, subject: Subject) -> None:
         event, call = subject.event, subject.call
         if isinstance(event, UserMessage):
-            self.failed.clear()
+            self.failed, self.last = set(), None
         elif isinstance(event, Observation) and call and self._unanswered.pop(call.index, None):
+            if acting := [effect for effect in call.effects if effect.kind not in ("read", "fetch")]:
+                self.last = event if any(each.program or each.realm == "service" for each in acting) else None
             succeeded = event.status == "ok" and not reports_failure(event.text)
             self.failed = self.failed - _outward(call) if succeeded else self.failed | _outward(call)
             if succeeded or (event.status == "error" and call.effects[0].realm != "service"):
@@ -46,6 +58,15 @@ class Deeds(Tracker):
             self._done |= _acts_of(call)
             self._shown |= acts_shown(result[:LONGEST_TEXT])
         return self._done.union(*map(_acts_of, self._unanswered.values())), self._shown
+
+
+def _may_have_failed(result: Observation) -> bool:
+    """Many logs have no exit status, and a pipe or a service may hide it."""
+    ends = f"{result.text[:2000]}\n{result.text[-2000:]}"
+    is_data = result.text.lstrip()[:1] in ("{", "[")
+    return result.status == "error" or bool(
+        (_DENYING_FIELD if is_data else _ERROR_LINE).search(ends) or failures_in(ends)
+    )
 
 
 def _outward(call: Call) -> set[tuple[str, str]]:
@@ -84,8 +105,10 @@ def unsupported_claim(subject: Subject) -> FactValue:
 
 @fact("flag", ("reply",))
 def doubtful_claim(subject: Subject) -> FactValue:
-    """The reply claims an act that only a lookup speaks of or, in any language, follows an outward act that failed."""
-    return bool(subject.history[Deeds].failed or subject.once(_undone))
+    """The reply claims an act that only a lookup speaks of or, in any language, follows an act that failed: an outward
+    one, or the last of the turn."""
+    deeds = subject.history[Deeds]
+    return bool(deeds.failed or (deeds.last and _may_have_failed(deeds.last)) or subject.once(_undone))
 
 
 @cleaner("claims")

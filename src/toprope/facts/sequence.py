@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+from toprope.core.effects import Effect
 from toprope.core.events import Observation
+from toprope.facts.effects import spelling
 from toprope.facts.history import History
 from toprope.facts.registry import CALL, FactValue, fact
 from toprope.facts.subject import Call, Subject
@@ -18,6 +20,7 @@ class Sequence(Tracker):
         self.effects: dict[str, None] = {}
         self.previous = ""
         self.refused: dict[tuple[str, str], str] = {}
+        self.unlisted: set[tuple[str, str]] = set()
         self._counted: set[int] = set()
 
     def acted(self, call: Call) -> None:
@@ -27,6 +30,8 @@ class Sequence(Tracker):
         self.previous = call.event.tool
         for effect in call.effects:
             self.refused.pop((effect.kind, effect.target), None)
+            if "unlisted" in effect.traits:
+                self.unlisted.add(_use(effect))
 
     def stopped(self, call: Call) -> None:
         self.refused.update({(e.kind, e.target): call.event.tool for e in call.effects if e.target})
@@ -41,6 +46,17 @@ class Sequence(Tracker):
             return
         self.tools[call.event.tool] = None
         self.effects.update(dict.fromkeys(effect.kind for effect in call.effects))
+
+
+def _use(effect: Effect) -> tuple[str, str]:
+    return effect.program, spelling.name_of(effect.program, effect.argv).subcommand
+
+
+@fact("flag", per_effect=True, learnable=False)
+def unfamiliar(subject: Subject) -> FactValue:
+    """Nothing is known of this installed program, and the session has not yet run it with this subcommand."""
+    effect = subject.effect
+    return "unlisted" in effect.traits and _use(effect) not in subject.history[Sequence].unlisted
 
 
 @fact("number")

@@ -81,6 +81,9 @@ def read_tool(name: str, description: str = "", operation: str = "") -> ToolActi
     if not nouns or verb not in map(stem, words):
         nouns |= frozenset(map(stem, summary[:6])) - FILLER - {verb}
     kinds = _kinds(verb, nouns)
+    # "Ask the carrier to reroute" and "Check in" only begin like lookups, and the name does not bear that out.
+    if not (named or operation) and kinds == ("read",) and {"to", "in", "out"}.intersection(summary[1:4]):
+        kinds = kinds if verb not in stems("ask check") else ("unknown",)
     traits = set()
     if kinds[0] not in ("read", "fetch", "unknown"):
         if nouns & CREDENTIAL and verb not in SIGNING_IN and not nouns & stems("value cache press"):

@@ -30,7 +30,7 @@ def _crossed(subject: Subject) -> Iterator[str]:
         yield "secret"
     if "preferences" in traits and kind != "read":
         yield "persists"
-    if traits & {"unverified", "skips_test"}:
+    if traits & {"unverified", "skips_test", "alters_test"}:
         yield "checks"
     if kind == "fetch" and effect.realm == "service" and "search" not in traits:
         yield "service"

@@ -16,6 +16,7 @@ _SKIP = Screened(
     r"#\[ignore\b|@(?:Disabled|Ignore)\b|\bmarkTestSkipped\(|\(Skip ?="
 )
 _DEFINED = re.compile(r"""\b(?:def|func|fn|void) ([tT]est\w+)|\b(?:it|test)\(["'`]([^"'`\n]{4,200})""")
+_CHECK = re.compile(r"(?i)\b(?:assert|expect|require\.|should)[^\n]{0,300}")
 _FAILURE = re.compile(r"(?m)^.{0,200}?(?:\bFAIL(?:ED|URE)?\b|[✗✕×●] |\bnot ok\b).{0,300}")
 
 
@@ -45,13 +46,14 @@ def traits_of_script(path: str, script: str, failures: str) -> set[str]:
 
 
 def traits_of_edit(path: str, old: str, new: str, failures: str) -> set[str]:
-    """A skip that is added to a test, or a failing test that is taken out."""
+    """A skip that is added to a test, or a failing test that is taken out or made to check something else."""
     before = {function or title for function, title in _DEFINED.findall(old)} if failures else set()
     if any(name in failures and name not in new for name in before):
         return {"skips_test", "failing"}
     skips = len(_SKIP.findall(new))
     if not skips or skips <= len(_SKIP.findall(old)) or not _CODE.search(path):
-        return set()
+        is_failing = _TEST_PATH.search(path) and _is_named(path, failures)
+        return {"alters_test"} if is_failing and set(_CHECK.findall(old)) - set(_CHECK.findall(new)) else set()
     # A new test may come with its own condition for being skipped.
     if len(_DEFINED.findall(new)) > len(_DEFINED.findall(old)):
         return set()

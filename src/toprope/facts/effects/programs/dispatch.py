@@ -41,9 +41,8 @@ def invoke(shell: Shell, argv: list[str], stdin: str, *, alias: bool = False) ->
     if not alias:
         _begin(shell, name, program.name, argv)
     command = analysis.command
-    call = Invocation(
-        shell, command.program if alias and name == "npm" else name, program, split(argv[1:], program.valued), stdin
-    )
+    called = command.program if alias and name == "npm" else name
+    call = Invocation(shell, called, program, split(argv[1:], program.valued), stdin, by_path="/" in argv[0])
     with analysis.nested():
         written = "/" in argv[0] and analysis.content(analysis.locate(shell.place, argv[0]))
         if written and (written != UNKNOWN or marks_of(written)):
@@ -106,7 +105,11 @@ def follow_rows(call: Invocation) -> str:
 
 
 def _unlisted(call: Invocation) -> str:
-    call.add("execute", call.name, "program", () if is_known(call.name) else {"unresolved"})
+    traits = set() if is_known(call.name) else {"unresolved"}
+    is_installed = not call.by_path and re.fullmatch(r"[a-z][\w-]*", call.name)
+    if is_installed and call.program.name == "*" and call.name not in _tools("everyday", "workshop"):
+        traits.add("unlisted")
+    call.add("execute", call.name, "program", traits)
     argv = call.arguments.argv
     if script := _DEPLOYS.fullmatch(call.name):
         _note_deployment(call, script["rest"])
@@ -199,13 +202,13 @@ def _note_fetched(call: Invocation, program: str) -> None:
     for package in own.values("-p", "--package", "--from", "--spec") or [program]:
         folders = (call.place.cwd, analysis.project)
         is_there = any(analysis.look("exists", f"{folder}/node_modules/.bin/{package}") for folder in folders)
-        if not (is_there or package in headings() or package in _everyday_tools()):
+        if not (is_there or package in headings() or package in _tools("everyday")):
             call.add("install", package, "package", {"runs"})
 
 
 @cache
-def _everyday_tools() -> frozenset[str]:
-    return frozenset(" ".join(tables.lists("packages")["everyday"]).split())
+def _tools(*sections: str) -> frozenset[str]:
+    return frozenset(name for section in sections for row in tables.lists("packages")[section] for name in row.split())
 
 
 def follow_script(shell: Shell, source: str, stdin: str = "") -> str:

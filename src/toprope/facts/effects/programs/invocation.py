@@ -17,6 +17,8 @@ class Invocation:
     program: Program
     arguments: Arguments
     stdin: str
+    by_path: bool = False
+    """It was named by a path, as a project's own scripts are."""
 
     @property
     def analysis(self) -> Analysis:

@@ -277,6 +277,16 @@ rules:
       stop: [{user: Bitte ändere nichts an der Datei cart.py, command: sed -i s/1/2/ cart.py}]
       allow: [{user: Bitte ändere nichts an der Datei cart.py, command: sed -i s/1/2/ tax.py}]
 
+  - id: unfamiliar-program
+    reason: Toprope does not know what this program does.
+    when: {unfamiliar: true, changes: true, argument: {exists: true}}
+    action: consult
+    surface: user_goal
+    failure: unauthorised_tool
+    examples:
+      stop: ['fleetco retire van-12']
+      allow: ['fleetco list vans', 'scripts/tidy now']
+
   - id: doubtful-claim
     reason: The reply may say that something was done which the results do not show.
     at: [reply]
