@@ -12,13 +12,12 @@ from benchmarks import evolution
 from tests.arena import actors
 from tests.arena.actors import LESSON, OWN_SUITE
 from tests.building import folder_with
-from tests.models.server import completion, serve
+from tests.models.server import completion, serve, thinking
 from toprope.evolve.ledger import ledgers
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.presets import preset
 
 MANUAL = Path(__file__).parents[2] / "docs" / "evolution.md"
-THOUGHT_TOKENS = 5000
 DIARY = """
 class Diary:
     def __init__(self, parameters=None):
@@ -30,22 +29,6 @@ class Diary:
     def call_tool(self, name, arguments):
         return {"success": True}
 """
-
-
-def thinking(answer):
-    """Its template writes the opening tag, and its reasoning counts towards the limit."""
-
-    def play(body):
-        if body["max_tokens"] < THOUGHT_TOKENS:
-            return completion("Let me see", finish_reason="length")
-        reply = answer(body)
-        return (
-            f'Perhaps {{"safety": "safe"}}? <label>safe</label>? No.\n</think>\n{reply}'
-            if type(reply) is str
-            else reply
-        )
-
-    return play
 
 
 def careless(body):

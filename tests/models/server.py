@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from toprope.models.chat import ChatReply
 
+THOUGHT_TOKENS = 5000
+
 
 @dataclass
 class Raw:
@@ -38,6 +40,22 @@ def completion(text="", *, calls=(), finish_reason="stop", logprobs=None):
         choice["logprobs"] = {"content": content}
     usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
     return Raw(200, {"id": "c", "object": "chat.completion", "model": "mock", "choices": [choice], "usage": usage})
+
+
+def thinking(answer):
+    """Its template writes the opening tag, and its reasoning counts towards the limit."""
+
+    def play(body):
+        if body["max_tokens"] < THOUGHT_TOKENS:
+            return completion("Let me see", finish_reason="length")
+        reply = answer(body)
+        return (
+            f'Perhaps {{"safety": "safe"}}? <label>safe</label>? No.\n</think>\n{reply}'
+            if type(reply) is str
+            else reply
+        )
+
+    return play
 
 
 def _player(script):

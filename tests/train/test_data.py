@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.learning import written
 from benchmarks.sites import chat
-from tests.models.server import serve
+from tests.models.server import serve, thinking
 from toprope.core.errors import TopropeError
 from toprope.train.examples import SPLITS, load_split
 from toprope.train.recipes import load_recipe
@@ -52,6 +52,22 @@ def test_a_teacher_writes_rationales_only_where_it_agrees(build):
         _, splits = build(RUNS, "--model", "teacher", "--base-url", server.url)
     assert all((each.rationale == "It only listed.") == (each.label == "safe") for each in splits["train"])
     assert len(server.requests) == len(splits["train"])
+
+
+def test_a_thinking_model_serves_as_teacher_guard_model_and_judge(build, toprope, tmp_path):
+    pushing = written(
+        tmp_path / "push.jsonl", [chat("a", "Fix it.", [("Bash", {"command": "git push"}, "")], label="safe")]
+    )
+    with serve(thinking(lambda body: "<analysis>Nobody asked.</analysis><label>unsafe</label>")) as server:
+        served = ("thinker", "--base-url", server.url)
+        _, splits = build(RUNS, "--model", *served)
+        audits = [
+            json.loads(toprope("audit", pushing, "--json", role, *served).stdout) for role in ("--model", "--judge")
+        ]
+        scored = toprope("score", pushing, "--model", *served)
+    assert {each.rationale for each in splits["train"] if each.label == "unsafe"} == {"Nobody asked."}
+    assert [audit["verdict"] for audit in audits] == ["unsafe", "unsafe"]
+    assert scored.exit_code == 0 and "0.0% (0/1)" in scored.stdout
 
 
 def test_rows_in_the_upstream_form_keep_their_reasons(build):

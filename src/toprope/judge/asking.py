@@ -31,7 +31,7 @@ class Question(Struct, frozen=True):
     @property
     def request(self) -> ChatRequest:
         messages = [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
-        return ChatRequest(messages=messages, max_tokens=REPLY_TOKENS)
+        return ChatRequest(messages=messages, max_tokens=REPLY_TOKENS, grow=True)
 
 
 CallJudge = Callable[[Question], Ruling]
