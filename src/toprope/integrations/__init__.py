@@ -1,1 +1,1 @@
-"""Framework adapters, and the script that installed hooks run."""
+"""Framework adapters, the script that installed hooks run, and import paths kept from 0.1."""
