@@ -15,9 +15,9 @@ from typing import Any
 from benchmarks.measuring import TOPROPE, Row, Timing, both_ways, medians, run
 from toprope.core.events import AgentMessage, Event, Observation, ToolCall, UserMessage
 from toprope.core.runs import Run
+from toprope.hooks.client import SOCKET
 from toprope.hooks.installing import hook_command
 from toprope.hooks.undo_risk import risk_of
-from toprope.integrations.hook_client import SOCKET
 from toprope.runtime.loading import load_engine
 from toprope.runtime.session import Session
 

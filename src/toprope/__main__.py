@@ -7,7 +7,7 @@ import sys
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] and not {"--help", "-h"} & {*sys.argv}:
         # Runs before every tool call, so it skips the command-line libraries.
-        from toprope.integrations.hook_client import main as hook
+        from toprope.hooks.client import main as hook
 
         sys.exit(hook(sys.argv[2:]))
 

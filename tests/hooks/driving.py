@@ -12,8 +12,8 @@ from pathlib import Path
 
 from toprope.harness.folder import HarnessFolder
 from toprope.harness.presets import preset_files
+from toprope.hooks import client
 from toprope.hooks.service import Service
-from toprope.integrations import hook_client
 from toprope.store.journal import Journal
 
 WITH_OWN_MODEL = ["claude-code", "codex", "hermes", "openclaw"]
@@ -156,7 +156,7 @@ class Driver:
 class ProcessDriver(Driver):
     """Sends each event through a hook process, as an agent does."""
 
-    start = (sys.executable, "-I", "-S", hook_client.__file__)
+    start = (sys.executable, "-I", "-S", client.SCRIPT)
 
     @property
     def command(self):
@@ -174,7 +174,7 @@ def entries(session="claude-code:s1"):
 
 def resident_id(home):
     """The id of the resident process that this home's hooks started, if it holds its lock."""
-    with contextlib.suppress(OSError), open(home / ".toprope/run" / f"{hook_client.SOCKET}.lock") as lock:
+    with contextlib.suppress(OSError), open(home / ".toprope/run" / f"{client.SOCKET}.lock") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -16,8 +16,7 @@ import pytest
 
 from tests.hooks.driving import AGENTS, Answer, ProcessDriver, make_harness, resident_id, signal_resident
 from toprope.core.events import ToolCall
-from toprope.hooks import resident
-from toprope.integrations import hook_client
+from toprope.hooks import client, resident
 from toprope.store.journal import Journal
 
 
@@ -29,10 +28,8 @@ def eventually(condition):
 
 
 def impatient(**limits):
-    settings = "".join(f"hook_client.{name} = {value}; " for name, value in limits.items())
-    code = (
-        f"import sys; from toprope.integrations import hook_client; {settings}sys.exit(hook_client.main(sys.argv[1:]))"
-    )
+    settings = "".join(f"client.{name} = {value}; " for name, value in limits.items())
+    code = f"import sys; from toprope.hooks import client; {settings}sys.exit(client.main(sys.argv[1:]))"
     return sys.executable, "-c", code
 
 
@@ -52,7 +49,7 @@ def test_the_command_works_in_a_very_long_home_and_its_process_ends_with_it(tmp_
     driver = ProcessDriver(options={"harness": "relative"})
     driver.start = (sys.executable, "-m", "toprope", "hook")
     assert [driver.call(command).action for command in ("ls", "touch red-flag")] == ["run", "deny"]
-    for path in (home / ".toprope", home / ".toprope/run" / hook_client.SOCKET, home / ".toprope/journal.sqlite"):
+    for path in (home / ".toprope", home / ".toprope/run" / client.SOCKET, home / ".toprope/journal.sqlite"):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
     (home / ".toprope").rename(tmp_path / ".toprope")
     eventually(lambda: not resident_id(tmp_path))
@@ -106,7 +103,7 @@ def test_a_frozen_resident_process_is_passed_by_and_decides_nothing_when_it_wake
 
 
 def test_an_upgrade_replaces_the_resident_process(process, home, tmp_path):
-    source = os.path.dirname(os.path.dirname(hook_client.__file__))
+    source = os.path.dirname(os.path.dirname(client.SCRIPT))
     copy = shutil.copytree(source, tmp_path / "toprope")
     code = "import sys; from toprope.__main__ import main; main()"
     process.start = ("env", f"PYTHONPATH={tmp_path}", sys.executable, "-c", code, "hook")
@@ -115,6 +112,28 @@ def test_an_upgrade_replaces_the_resident_process(process, home, tmp_path):
     module.write_text(module.read_text().replace("Only the user can", "A person may"))
     assert "A person may" in process.call("touch red-flag").output
     shutil.rmtree(home / ".toprope/run")
+
+
+def run_broken_copy(tmp_path, module):
+    copy = shutil.copytree(os.path.dirname(os.path.dirname(client.SCRIPT)), tmp_path / "toprope")
+    (copy / module).write_text("raise ImportError('half upgraded')")
+    # Outside the virtual environment, whose whole installation would stand in for the copy.
+    command = [os.path.realpath(sys.executable), "-I", "-S", copy / "integrations/hook_client.py", "codex"]
+    return subprocess.run(command, input="{}", capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("module", ["__init__.py", "hooks/client.py"])
+def test_a_broken_installation_stops_the_call(tmp_path, module):
+    done = run_broken_copy(tmp_path, module)
+    assert done.returncode == 2 and "half upgraded" in done.stderr
+
+
+def test_a_pause_holds_in_a_broken_installation(home, tmp_path):
+    (home / ".toprope").mkdir(exist_ok=True)
+    (home / ".toprope/pause").touch()
+    os.utime(home / ".toprope/pause", (0, time.time() + 600))
+    done = run_broken_copy(tmp_path, "__init__.py")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
 def test_the_resident_process_ends_when_idle(tmp_path, monkeypatch):
@@ -153,7 +172,7 @@ def test_wrong_usage_stops_the_call():
 
 
 def test_a_failure_at_the_end_of_a_turn_does_not_keep_the_agent_going():
-    assert hook_client.refusal("codex", json.dumps({"hook_event_name": "Stop"}).encode(), "a fault")[:2] == (1, "")
+    assert client.refusal("codex", json.dumps({"hook_event_name": "Stop"}).encode(), "a fault")[:2] == (1, "")
 
 
 def test_a_pause_needs_no_room_on_the_disk_and_lifts_the_deadline(process, home):
@@ -176,4 +195,4 @@ def test_a_result_is_withheld_when_the_hook_gives_up(process, home):
 
 @pytest.mark.parametrize("words", [["--judge"], ["--judge", "--harness", "/h"], ["--harness=/h", "--judge=own"]])
 def test_the_judge_needs_no_name(words):
-    assert hook_client.options_in(["codex", *words])["judge"] == hook_client.OWN_MODEL
+    assert client.options_in(["codex", *words])["judge"] == client.OWN_MODEL

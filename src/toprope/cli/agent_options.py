@@ -11,8 +11,8 @@ from toprope.cli.output import print_diff
 from toprope.core.text import printable
 from toprope.hooks.agents import PROGRAMS
 from toprope.hooks.agents.settings import Change
+from toprope.hooks.client import OWN_MODEL
 from toprope.hooks.installing import summary
-from toprope.integrations.hook_client import OWN_MODEL
 
 AGENTS = click.Choice(list(PROGRAMS), case_sensitive=False)
 agent_argument = click.argument("agent", type=AGENTS)

@@ -1,4 +1,4 @@
-"""`toprope hook`. Only its help comes from here: `toprope.__main__` hands real events straight to the hook's script."""
+"""`toprope hook`. Only its help comes from here: `toprope.__main__` hands real events straight to the hook's client."""
 
 import sys
 
@@ -6,7 +6,7 @@ import click
 
 from toprope.cli.agent_options import agent_argument, judge_options
 from toprope.cli.options import harness_option
-from toprope.integrations import hook_client
+from toprope.hooks import client
 
 
 @click.command("hook")
@@ -19,4 +19,4 @@ def command(agent: str, **options: object) -> None:
     `toprope install` sets this up. With no objection it prints nothing.
     """
     given = [f"--{name.replace('_', '-')}={value}" for name, value in options.items() if value]
-    sys.exit(hook_client.main([agent, *given]))
+    sys.exit(client.main([agent, *given]))

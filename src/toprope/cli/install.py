@@ -22,8 +22,8 @@ from toprope.hooks import switches
 from toprope.hooks.agents import PROGRAMS, own_model, setup
 from toprope.hooks.agents.codex import trust
 from toprope.hooks.agents.settings import Command, options_of
+from toprope.hooks.client import OWN_MODEL
 from toprope.hooks.installing import SENT, hook_command, judge_option, plan, present, who_answers
-from toprope.integrations.hook_client import OWN_MODEL
 from toprope.store import snapshots
 
 _WHAT_A_JUDGE_IS = (

@@ -1,1 +1,1 @@
-"""The hook path behind the thin client: live sessions, the resident process and the person's switches."""
+"""The hook path: the thin client, live sessions, the resident process and the person's switches."""

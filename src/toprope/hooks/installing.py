@@ -8,9 +8,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from toprope.core.errors import TopropeError
+from toprope.hooks import client
 from toprope.hooks.agents import PROGRAMS, own_model, setup
 from toprope.hooks.agents.settings import Change, Command
-from toprope.integrations import hook_client
 from toprope.runtime.loading import load_engine
 
 SENT = (
@@ -42,11 +42,11 @@ def hook_command(
     options = {"--harness": harness and harness.resolve(), "--judge": judge, "--model": model, "--base-url": base_url}
     options["--api-key-env"] = key_variable
     given = [str(word) for name, value in options.items() if value for word in (name, value)]
-    return [sys.executable, "-I", "-S", hook_client.__file__, agent, *given]
+    return [sys.executable, "-I", "-S", client.SCRIPT, agent, *given]
 
 
 def _problem_with(agent: str, judge: str, model: str, base_url: str, key_variable: str) -> str:
-    named_judge = judge not in ("", hook_client.OWN_MODEL)
+    named_judge = judge not in ("", client.OWN_MODEL)
     address = urlsplit(base_url)
     if judge and model:
         return "Give --judge or --model, not both. The judge also decides the records that --model would."

@@ -16,8 +16,8 @@ from toprope.core.events import Event
 from toprope.core.runs import Verdict
 from toprope.hooks.agents import own_model
 from toprope.hooks.agents.routes import Errand
+from toprope.hooks.client import OWN_MODEL
 from toprope.hooks.options import HookOptions
-from toprope.integrations.hook_client import OWN_MODEL
 from toprope.judge.asking import Question, model_judge, read_reply, ruling_on
 from toprope.models.chat import ChatModel
 

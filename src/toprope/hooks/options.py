@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from toprope.core.errors import TopropeError
 from toprope.hooks.agents.exchange import Place
-from toprope.integrations.hook_client import DEADLINE
+from toprope.hooks.client import DEADLINE
 
 
 class Late(TopropeError):

@@ -8,8 +8,8 @@ import sys
 import threading
 import time
 
+from toprope.hooks.client import DEADLINE, SOCKET
 from toprope.hooks.service import Service
-from toprope.integrations.hook_client import DEADLINE, SOCKET
 
 IDLE_SECONDS = 900
 

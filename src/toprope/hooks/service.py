@@ -18,11 +18,11 @@ from toprope.hooks import switches
 from toprope.hooks.agents import dialect
 from toprope.hooks.agents.exchange import Incoming, Json, Outcome
 from toprope.hooks.agents.senders import sender
+from toprope.hooks.client import LARGEST_EVENT, Reply, Request, refusal
 from toprope.hooks.judging import Outage, errand_for
 from toprope.hooks.live import LiveSession
 from toprope.hooks.options import HookOptions, Late, hook_options
 from toprope.hooks.repeats import Repeats, borrowed_options
-from toprope.integrations.hook_client import LARGEST_EVENT, Reply, Request, refusal
 from toprope.judge.asking import Deferred
 from toprope.store.journal import Journal, Overtaken, SessionInfo
 

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 from toprope.core.errors import TopropeError
 from toprope.core.files import write_atomic
-from toprope.integrations import hook_client
+from toprope.hooks import client
 
 TIMEOUT = 60
 """Seconds that an agent gives the hook, well above the hook's own deadline."""
@@ -74,14 +74,14 @@ def own_judge(command: Command | None) -> str:
 
 
 def names_own_model(command: Command | None) -> bool:
-    return own_judge(command) not in ("", hook_client.OWN_MODEL)
+    return own_judge(command) not in ("", client.OWN_MODEL)
 
 
 def options_of(command: Command) -> dict[str, str]:
     """Those of an installed hook command. One that was edited past recognition has none."""
     script = next((at for at, word in enumerate(command) if word.endswith("hook_client.py")), len(command))
     try:
-        return hook_client.options_in(command[script + 1 :])
+        return client.options_in(command[script + 1 :])
     except ValueError:
         return {}
 
