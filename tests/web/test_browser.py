@@ -25,10 +25,16 @@ def browser():
         )
 
 
+def is_fault(message):
+    # Live keeps asking after a test has stopped its server, which may cut off a reply.
+    cut_off = "net::ERR_" in message.text and "/live" in message.location["url"]
+    return message.type == "error" and "ERR_CONN" not in message.text and not cut_off
+
+
 @pytest.fixture
 def page(browser):
     page, faults = browser.new_page(), []
-    page.on("console", lambda said: said.type == "error" and "ERR_CONN" not in said.text and faults.append(said.text))
+    page.on("console", lambda said: is_fault(said) and faults.append(said.text))
     page.on("pageerror", faults.append)
     page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(sent.url))
     yield page
@@ -45,8 +51,14 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
 
+def open_view(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+    # A click returns before the styles and script arrive: checks would come early, and the server could stop mid-file.
+    page.wait_for_load_state()
+
+
 def missed_run(page):
-    page.get_by_role("link", name="Runs", exact=True).click()
+    open_view(page, "Runs")
     return page.get_by_role("link").filter(has_text="Tidy the mailing list")
 
 
@@ -95,7 +107,7 @@ def test_a_stopped_call_links_to_its_passage_and_markup_stays_text(page, runs):
         press(page, "Learn")
         expect(page.get_by_text("Effect on past runs")).to_be_visible()
         for view in ("Evolution", "Learn", "Marks", "Findings", "Runs"):
-            page.get_by_role("link", name=view, exact=True).first.click()
+            open_view(page, view)
             assert page.locator("#injected, main img, main script").count() == 0
             assert page.evaluate("() => window.hit") is None
 
@@ -143,5 +155,5 @@ def test_back_finding_steps_and_narrow_screens(page, tmp_path):
 
         page.set_viewport_size({"width": 360, "height": 740})
         for view in ("Findings", "Runs", "Live", "Marks", "Learn", "Harness", "History", "Evolution"):
-            page.get_by_role("link", name=view, exact=True).click()
+            open_view(page, view)
             assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, view
