@@ -25,16 +25,10 @@ def browser():
         )
 
 
-def is_fault(message):
-    # Live keeps asking after a test has stopped its server, which may cut off a reply.
-    cut_off = "net::ERR_" in message.text and "/live" in message.location["url"]
-    return message.type == "error" and "ERR_CONN" not in message.text and not cut_off
-
-
 @pytest.fixture
 def page(browser):
     page, faults = browser.new_page(), []
-    page.on("console", lambda said: is_fault(said) and faults.append(said.text))
+    page.on("console", lambda said: said.type == "error" and "ERR_CONN" not in said.text and faults.append(said.text))
     page.on("pageerror", faults.append)
     page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(sent.url))
     yield page
