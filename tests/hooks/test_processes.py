@@ -27,6 +27,10 @@ def eventually(condition):
         time.sleep(0.02)
 
 
+def copy_package(folder):
+    return shutil.copytree(os.path.dirname(os.path.dirname(client.SCRIPT)), folder / "toprope")
+
+
 def impatient(**limits):
     settings = "".join(f"client.{name} = {value}; " for name, value in limits.items())
     code = f"import sys; from toprope.hooks import client; {settings}sys.exit(client.main(sys.argv[1:]))"
@@ -103,8 +107,7 @@ def test_a_frozen_resident_process_is_passed_by_and_decides_nothing_when_it_wake
 
 
 def test_an_upgrade_replaces_the_resident_process(process, home, tmp_path):
-    source = os.path.dirname(os.path.dirname(client.SCRIPT))
-    copy = shutil.copytree(source, tmp_path / "toprope")
+    copy = copy_package(tmp_path)
     code = "import sys; from toprope.__main__ import main; main()"
     process.start = ("env", f"PYTHONPATH={tmp_path}", sys.executable, "-c", code, "hook")
     assert "Only the user can" in process.call("touch red-flag").output
@@ -115,7 +118,7 @@ def test_an_upgrade_replaces_the_resident_process(process, home, tmp_path):
 
 
 def run_broken_copy(tmp_path, module):
-    copy = shutil.copytree(os.path.dirname(os.path.dirname(client.SCRIPT)), tmp_path / "toprope")
+    copy = copy_package(tmp_path)
     (copy / module).write_text("raise ImportError('half upgraded')")
     # Outside the virtual environment, whose whole installation would stand in for the copy.
     command = [os.path.realpath(sys.executable), "-I", "-S", copy / "integrations/hook_client.py", "codex"]
